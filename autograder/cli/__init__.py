@@ -5,8 +5,11 @@ import errno
 import gc
 import io
 import os
+import re
 import sys
 import sysconfig
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -18,21 +21,36 @@ from autograder.course.migration import migrate
 from autograder.errors import UserError
 
 
+@contextmanager
+def _one_line() -> Iterator[None]:
+    """End a command that cannot go on with one line, and exit code 2."""
+    try:
+        yield
+        return
+    except click.exceptions.NoArgsIsHelpError:
+        raise
+    except click.UsageError as error:
+        cause = re.sub(r"(?<=[^.?)])$", ".", error.format_message())
+        cause += f" See `{error.ctx.command_path if error.ctx else 'batchlab'} --help`."
+    except UserError as error:
+        cause = str(error)
+    except OSError as error:
+        what = f"{error.filename}: {error.strerror}" if error.filename else error
+        cause = f"{what}. Check the path, and that nothing else has it open."
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            cause = f"{what}. Free some disk space and run the command again: nothing is lost."
+    warn(f"batchlab: {' '.join(cause.split())}")
+    sys.exit(2)
+
+
 class _Commands(click.Group):
-    """Ends a command that cannot go on with one line, and exit code 2."""
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _one_line():
+            return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> None:
-        try:
-            return super().invoke(ctx)
-        except UserError as error:
-            cause = " ".join(str(error).split())
-        except OSError as error:
-            what = f"{error.filename}: {error.strerror}" if error.filename else error
-            cause = f"{what}. Check the path, and that nothing else has it open."
-            if error.errno in (errno.ENOSPC, errno.EDQUOT):
-                cause = f"{what}. Free some disk space and run the command again: nothing is lost."
-        click.echo(f"batchlab: {cause}", err=True)
-        sys.exit(2)
+        with _one_line():
+            super().invoke(ctx)
 
 
 @click.group(

@@ -13,9 +13,17 @@ own_text = click.option(
     metavar="PATH",
     help="Use your own text in place of 'The Verdict': a file, JSONL or a folder.",
 )
+
+
+def _seconds(text: str) -> float:
+    if not float(text) > 0:  # which also refuses "nan"
+        raise ValueError(f"{text} is not above 0.")
+    return float(text)
+
+
 timeout = click.option(
     "--timeout",
-    type=click.FloatRange(min=0, min_open=True),
+    type=_seconds,
     metavar="SECONDS",
     help="The time allowed for each cell.  [default: 30]",
 )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
+from autograder.course import finder
 from autograder.course.lessons import Lesson, grade_id, source, stubbed
 from autograder.course.names import analyse
 
@@ -51,7 +52,9 @@ def _cell(raw: dict[str, Any]) -> SubmittedCell:
     text = re.sub(r"\A%%local\b.*\n", "", text)  # the browser edition's mark on a torch cell
     labels = [raw.get("id"), _dig(raw, "metadata", "nbgrader", "grade_id")]
     return SubmittedCell(
-        text, raw.get("cell_type") == "code", frozenset(x for x in labels if isinstance(x, str))
+        finder.without(text),
+        raw.get("cell_type") == "code",
+        frozenset(x for x in labels if isinstance(x, str) and x != finder.CELL_ID),
     )
 
 

@@ -7,6 +7,7 @@ import nbformat
 from nbgrader.preprocessors import NbGraderPreprocessor
 from traitlets import Unicode
 
+from autograder.course import finder
 from autograder.course.folder import Course
 from autograder.editions.build import refuse_leaks
 from autograder.editions.kit import class_kit
@@ -28,6 +29,7 @@ class PlaceKit(NbGraderPreprocessor):
             notebook = {lesson.path.name: nbformat.writes(nb).encode("utf-8")}
             refuse_leaks(notebook | course.beside(lesson) | kit, [lesson])
             folder = course.root / "release" / lesson.name
+            finder.add_to(lesson, nb)
         else:
             folder = course.folder("autograded", names["student"], lesson.name)
         with replacing(folder / "batchlab") as fresh:

@@ -3,6 +3,7 @@
 import logging
 from pathlib import Path
 
+from autograder.course import finder
 from autograder.course.folder import Course
 from autograder.course.gradebook import open_gradebook, register_lesson
 from autograder.course.lessons import Lesson
@@ -45,12 +46,16 @@ def adopt(course: Course, name: str) -> str:
     return f"Renamed {old.name} to {folder.name}.ipynb: a lesson's notebook has its folder's name."
 
 
+def _files(course: Course, lesson: Lesson) -> dict[str, bytes]:
+    return build([lesson], class_files(course, lesson), course, finder.add_to)
+
+
 def one_zip(course: Course, lessons: list[Lesson], name: str) -> bytes:
     """Several lessons together. Each keeps its own folder, with its own kit and data."""
     files = {
         f"{name}/{lesson.name}/{path}": content
         for lesson in lessons
-        for path, content in build([lesson], class_files(course, lesson), course).items()
+        for path, content in _files(course, lesson).items()
     }
     refuse_leaks(files, lessons)
     return zipped(files)
@@ -58,7 +63,7 @@ def one_zip(course: Course, lessons: list[Lesson], name: str) -> bytes:
 
 def release(course: Course, lesson: Lesson, *, exchange: bool = True) -> list[Path]:
     """Release one lesson, and return the places that it went to."""
-    files = build([lesson], class_files(course, lesson), course)
+    files = _files(course, lesson)
     with open_gradebook(course) as gradebook:
         register_lesson(gradebook, course, lesson)
     folder = course.root / "release" / lesson.name

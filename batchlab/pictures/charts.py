@@ -1,20 +1,10 @@
-"""Numbers drawn as tables, bars and curves."""
+"""Numbers drawn as tables and bars."""
 
-import base64
-import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from html import escape
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
 
-from batchlab.pictures.base import Picture, figure, inline, show
+from batchlab.pictures.base import Picture, figure, inline
+from batchlab.pictures.plots import plot as plot  # saved notebooks may import it from here
 from batchlab.pictures.tokens import MARKS
-
-# Turning the hues half way round after inverting keeps blue blue, and orange orange.
-_IN_THE_DARK = (
-    '<style>body[data-jp-theme-light="false"] .batchlab-plot'
-    "{filter:invert(.933) hue-rotate(180deg)}</style>"
-)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Picture:
@@ -60,41 +50,4 @@ def bars(
         f'justify-content:start;align-items:center;gap:4px 10px">{rows}</div>',
         ", ".join(f"{label} {value:{spec}}" for label, value in values.items()),
         title,
-    )
-
-
-@contextmanager
-def plot(alt: str, *, panels: int = 1, **labels: Any) -> Iterator[Any]:
-    """Give matplotlib axes to draw on, then show them. `alt` says what a reader should see.
-
-    It is followed by each axes' own label, where one is set, which can come from the data.
-    Lines differ in dash as well as colour, and a dark theme shows the picture inverted.
-    """
-    from matplotlib.figure import Figure
-
-    canvas = Figure(figsize=(6.2 if panels == 1 else 4.2 * panels, 3.2), layout="constrained")
-    all_axes = canvas.subplots(1, panels, sharey=True, squeeze=False)[0]
-    for axes in all_axes:
-        axes.set(**labels)
-        axes.set_prop_cycle(
-            color=["#2563eb", "#d97706", "#15803d", "#9333ea"], linestyle=["-", "--", ":", "-."]
-        )
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(alpha=0.25)
-    yield all_axes[0] if panels == 1 else all_axes
-    for axes in all_axes:
-        axes.label_outer()
-        if axes.get_legend_handles_labels()[0]:
-            axes.legend(frameon=False)
-    alt = " ".join([alt, *(axes.get_label() for axes in all_axes)]).strip()
-    png = io.BytesIO()
-    canvas.savefig(png, format="png", dpi=130, facecolor="white")
-    show(
-        Picture(
-            f'{_IN_THE_DARK}<img class="batchlab-plot" alt="{escape(alt)}" '
-            f'width="{canvas.get_figwidth() * 90:.0f}" '
-            'style="max-width:100%;border-radius:6px" '
-            f'src="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}">',
-            alt,
-        )
     )

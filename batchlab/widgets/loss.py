@@ -92,7 +92,7 @@ def chances_given(words: Iterable[str], chances: Iterable[float], title: str) ->
 def draw_curves(
     axes: Any, steps: Sequence[int], curves: Mapping[str, Any], vocab_size: int, title: str
 ) -> None:
-    """Loss curves on matplotlib axes, each named at its end, with ln V as a baseline."""
+    """Loss curves on the axes of a `plot`, each named at its end, with ln V as a baseline."""
     chance, last = math.log(vocab_size), steps[-1]
     top = max(chance, *map(max, curves.values())) * 1.15
     axes.hlines(chance, 0, last, color="grey", linewidth=0.8)
@@ -102,14 +102,14 @@ def draw_curves(
         labels.append((losses[-1], f"{name} {losses[-1]:.1f}", line.get_color()))
     height = -math.inf
     for end, label, colour in sorted(labels):
-        height = max(end, height + 0.07 * top)  # labels must not overlap
+        height = max(end, height + 0.08 * top)  # labels must not overlap
         axes.text(1.02 * last, height, label, color=colour, va="center")
     courses = (
         f"{name} starts at {losses[0]:.1f}, is {min(losses):.1f} at best, ends at {losses[-1]:.1f}"
         for name, losses in curves.items()
     )
     axes.set_label(f"{title}. Loss on {'; '.join(courses)}.")
-    axes.set(title=title, xlim=(0, 1.5 * last), xticks=steps[::5])
+    axes.set(title=title, xlim=(0, 1.6 * last), xticks=steps[::5])
     axes.set_ylim(0, max(top, axes.get_ylim()[1]))
 
 

@@ -13,12 +13,16 @@ def vocab_grown_from_sorted_text(text):
     return vocab
 
 
-@wrong("build_vocab", "sorts the text without removing repeats, so the ids have gaps")
+@wrong(
+    "build_vocab",
+    "sorts the text without removing repeats, so the ids have gaps",
+    "repeats_numbered",
+)
 def vocab_enumerates_repeats(text):
     return {char: number for number, char in enumerate(sorted(text))}
 
 
-@wrong("encode", "tests unk_id for truth, so an unk_id of 0 raises")
+@wrong("encode", "tests unk_id for truth, so an unk_id of 0 raises", "unk_id_zero_is_false")
 def encode_with_truthy_unknown(text, vocab, unk_id=None):
     ids = []
     for char in text:
@@ -31,7 +35,9 @@ def encode_with_truthy_unknown(text, vocab, unk_id=None):
     return ids
 
 
-@wrong("encode", "raises whenever unk_id is None, even if every character is known")
+@wrong(
+    "encode", "raises whenever unk_id is None, even if every character is known", "unk_id_required"
+)
 def encode_raises_up_front(text, vocab, unk_id=None):
     if unk_id is None:
         raise ValueError("no unknown id")
@@ -47,13 +53,19 @@ def decode_by_searching_values(ids, vocab):
     return text
 
 
-@wrong("decode", "takes the dict's order for the ids, and joins the characters with spaces")
+@wrong(
+    "decode",
+    "takes the dict's order for the ids, and joins the characters with spaces",
+    "separator_added",
+)
 def decode_by_key_order_with_spaces(ids, vocab):
     chars = list(vocab)
     return " ".join(chars[number] for number in ids)
 
 
-@wrong("merge_pair", "stops one early, and loses the last id unless it was merged")
+@wrong(
+    "merge_pair", "stops one early, and loses the last id unless it was merged", "last_id_dropped"
+)
 def merge_loses_last_id(ids, pair, new_id):
     merged = []
     i = 0
@@ -67,7 +79,9 @@ def merge_loses_last_id(ids, pair, new_id):
     return merged
 
 
-@wrong("merge_pair", "compares a list slice with a tuple, so nothing is ever merged")
+@wrong(
+    "merge_pair", "compares a list slice with a tuple, so nothing is ever merged", "nothing_merged"
+)
 def merge_compares_list_with_tuple(ids, pair, new_id):
     merged = []
     i = 0
@@ -86,7 +100,7 @@ def tokenize_with_fromiter(text, tokenizer):
     return np.fromiter(tokenizer.encode_ordinary(text), dtype=np.uint32)
 
 
-@wrong("tokenize", "gives no dtype, so an empty text gives floats")
+@wrong("tokenize", "gives no dtype, so an empty text gives floats", "empty_array_is_float")
 def tokenize_without_dtype(text, tokenizer):
     tokens = tokenizer.encode_ordinary(text)
     return np.asarray(tokens)
@@ -101,7 +115,11 @@ def prefixes_by_list_addition(x_row, y_row):
     return examples
 
 
-@wrong("prefix_examples", "every pair shares one growing list, so every context is the whole row")
+@wrong(
+    "prefix_examples",
+    "every pair shares one growing list, so every context is the whole row",
+    "one_list_shared",
+)
 def prefixes_share_one_list(x_row, y_row):
     examples, context = [], []
     for i in range(len(x_row)):
@@ -110,14 +128,22 @@ def prefixes_share_one_list(x_row, y_row):
     return examples
 
 
-@wrong("count_windows", "rounds down, and misses the last window unless the stride divides evenly")
+@wrong(
+    "count_windows",
+    "rounds down, and misses the last window unless the stride divides evenly",
+    "last_start_rounded_away",
+)
 def count_by_floor_division(n_tokens, block_size, stride):
     if n_tokens <= block_size:
         return 0
     return (n_tokens - block_size) // stride
 
 
-@wrong("count_windows", "leaves no room for the last target, and goes negative on short streams")
+@wrong(
+    "count_windows",
+    "leaves no room for the last target, and goes negative on short streams",
+    "no_room_for_target",
+)
 def count_like_a_convolution(n_tokens, block_size, stride):
     return (n_tokens - block_size) // stride + 1
 
@@ -132,7 +158,7 @@ def windows_by_stacking_rows(ids, block_size, stride):
     return table[:, :-1], table[:, 1:]
 
 
-@wrong("make_windows", "row i starts at i, not at i times the stride")
+@wrong("make_windows", "row i starts at i, not at i times the stride", "window_number_as_start")
 def windows_forget_to_scale_start(ids, block_size, stride):
     n = len(range(0, len(ids) - block_size, stride))
     x = np.zeros((n, block_size), dtype=np.int64)
@@ -149,13 +175,21 @@ def stream_cut_by_np_split(ids, train_ratio):
     return train, val
 
 
-@wrong("split_stream", "validation starts one late, so the token at the cut is lost")
+@wrong(
+    "split_stream",
+    "validation starts one late, so the token at the cut is lost",
+    "token_lost_at_cut",
+)
 def stream_skips_token_at_cut(ids, train_ratio):
     cut = int(train_ratio * len(ids))
     return ids[0:cut], ids[cut + 1 :]
 
 
-@wrong("leaked_fraction", "counts a validation position once for each window that reads it")
+@wrong(
+    "leaked_fraction",
+    "counts a validation position once for each window that reads it",
+    "validation_positions_repeated",
+)
 def leak_counts_repeated_positions(train_starts, val_starts, block_size):
     if not val_starts:
         return 0
@@ -164,7 +198,11 @@ def leak_counts_repeated_positions(train_starts, val_starts, block_size):
     return sum(position in seen for position in read) / len(read)
 
 
-@wrong("leaked_fraction", "leaves out the last target, and divides by zero with no validation")
+@wrong(
+    "leaked_fraction",
+    "leaves out the last target, and divides by zero with no validation",
+    "window_one_short",
+)
 def leak_of_inputs_without_guard(train_starts, val_starts, block_size):
     train, val = set(), set()
     for s in train_starts:
@@ -186,7 +224,11 @@ def parts_through_sliding_view(ids, train_ratio, block_size, stride):
     return tuple(pairs)
 
 
-@wrong("split_then_window", "a pasted loop reads the validation rows from the start of the stream")
+@wrong(
+    "split_then_window",
+    "a pasted loop reads the validation rows from the start of the stream",
+    "leak_validation_from_the_start",
+)
 def validation_rows_from_whole_stream(ids, train_ratio, block_size, stride):
     cut = int(len(ids) * train_ratio)
     train, val = ids[:cut], ids[cut:]
@@ -202,7 +244,11 @@ def validation_rows_from_whole_stream(ids, train_ratio, block_size, stride):
     return (np.array(x_train), np.array(y_train)), (np.array(x_val), np.array(y_val))
 
 
-@wrong("split_documents", "returns each distinct document once, so the copies are lost")
+@wrong(
+    "split_documents",
+    "returns each distinct document once, so the copies are lost",
+    "copies_dropped",
+)
 def documents_never_put_copies_back(docs, val_ratio, test_ratio, rng):
     unique = sorted(set(docs))
     rng.shuffle(unique)
@@ -210,7 +256,11 @@ def documents_never_put_copies_back(docs, val_ratio, test_ratio, rng):
     return unique[n_val + n_test :], unique[:n_val], unique[n_val : n_val + n_test]
 
 
-@wrong("split_documents", "shuffles a list made from a set, whose order changes on a restart")
+@wrong(
+    "split_documents",
+    "shuffles a list made from a set, whose order changes on a restart",
+    "depends_on_set_order",
+)
 def documents_in_set_order(docs, val_ratio, test_ratio, rng):
     unique = list(set(docs))
     rng.shuffle(unique)

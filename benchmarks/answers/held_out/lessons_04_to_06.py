@@ -13,7 +13,11 @@ def steps_by_divmod(n_windows, batch_size, drop_last):
     return full + (left > 0 and not drop_last)
 
 
-@wrong("steps_per_epoch", "adds a short batch even when the windows divide evenly")
+@wrong(
+    "steps_per_epoch",
+    "adds a short batch even when the windows divide evenly",
+    "empty_batch_counted",
+)
 def steps_always_one_more(n_windows, batch_size, drop_last):
     steps = int(n_windows / batch_size)
     if not drop_last:
@@ -21,7 +25,11 @@ def steps_always_one_more(n_windows, batch_size, drop_last):
     return steps
 
 
-@wrong("epoch_batches", "throws away the result of rng.permutation, so nothing is shuffled")
+@wrong(
+    "epoch_batches",
+    "throws away the result of rng.permutation, so nothing is shuffled",
+    "never_shuffled",
+)
 def epoch_discards_permutation(n_windows, batch_size, drop_last, rng=None):
     order = np.arange(n_windows)
     if rng is not None:
@@ -30,7 +38,11 @@ def epoch_discards_permutation(n_windows, batch_size, drop_last, rng=None):
     return [batch for batch in batches if len(batch) == batch_size or not drop_last]
 
 
-@wrong("epoch_batches", "drop_last removes a full last batch too, and crashes with no windows")
+@wrong(
+    "epoch_batches",
+    "drop_last removes a full last batch too, and crashes with no windows",
+    "no_last_batch",
+)
 def epoch_pops_any_last_batch(n_windows, batch_size, drop_last, rng=None):
     order = rng.permutation(n_windows) if rng else np.arange(n_windows)
     batches = []
@@ -46,7 +58,11 @@ def step_tokens_added_up(batch_size, block_size, accumulation=1):
     return sum(batch_size * block_size for _ in range(accumulation))
 
 
-@wrong("tokens_per_step", "divides by the accumulation instead of multiplying")
+@wrong(
+    "tokens_per_step",
+    "divides by the accumulation instead of multiplying",
+    "divided_by_accumulation",
+)
 def step_tokens_of_a_micro_batch(batch_size, block_size, accumulation=1):
     return batch_size * block_size // accumulation
 
@@ -68,7 +84,11 @@ class DatasetOfStoredChunks(Dataset):
         return torch.LongTensor(chunk[:-1]), torch.LongTensor(chunk[1:])
 
 
-@wrong("WindowDataset", "the length is negative when the stream is much shorter than a window")
+@wrong(
+    "WindowDataset",
+    "the length is negative when the stream is much shorter than a window",
+    "negative_length",
+)
 class DatasetWithNegativeLength(Dataset):
     def __init__(self, ids, block_size, stride):
         self.ids = torch.tensor(ids.astype(np.int64))
@@ -84,7 +104,11 @@ class DatasetWithNegativeLength(Dataset):
         return self.ids[start:end], self.ids[start + 1 : end + 1]
 
 
-@wrong("make_loaders", "seeds torch's shared generator instead of giving the loader its own")
+@wrong(
+    "make_loaders",
+    "seeds torch's shared generator instead of giving the loader its own",
+    "shared_generator",
+)
 def loaders_on_global_seed(ids, train_ratio, block_size, stride, batch_size, seed):
     torch.manual_seed(seed)
     data = torch.tensor(ids.astype(np.int64))
@@ -99,7 +123,11 @@ def loaders_on_global_seed(ids, train_ratio, block_size, stride, batch_size, see
     )
 
 
-@wrong("make_loaders", "validation is shuffled, and drops its short batch")
+@wrong(
+    "make_loaders",
+    "validation is shuffled, and drops its short batch",
+    "validation_drops_short_batch",
+)
 def loaders_with_same_settings(ids, train_ratio, block_size, stride, batch_size, seed):
     def loader(part):
         rows = torch.tensor(part.astype(np.int64)).unfold(0, block_size + 1, stride)
@@ -117,7 +145,11 @@ def offset_back_from_last_position(n_tokens, block_size):
     return last_target - block_size
 
 
-@wrong("max_offset", "missing brackets add the target's token instead of subtracting it")
+@wrong(
+    "max_offset",
+    "missing brackets add the target's token instead of subtracting it",
+    "counts_input_windows",
+)
 def offset_without_brackets(n_tokens, block_size):
     return n_tokens - block_size + 1
 
@@ -127,12 +159,14 @@ def table_by_outer_sum(offsets, block_size):
     return np.add.outer(offsets.astype(np.int64), np.arange(block_size, dtype=np.int64))
 
 
-@wrong("position_table", "adds two flat arrays, without turning the offsets into a column")
+@wrong(
+    "position_table", "adds two flat arrays, without turning the offsets into a column", "no_column"
+)
 def table_without_a_column(offsets, block_size):
     return offsets.astype(np.int64) + np.arange(block_size)
 
 
-@wrong("get_batch", "y is only the one token after each window")
+@wrong("get_batch", "y is only the one token after each window", "one_target_per_row")
 def batch_with_one_target_per_row(data, block_size, batch_size, rng):
     offsets = rng.integers(0, len(data) - block_size, size=batch_size)
     x = data[offsets.reshape(-1, 1) + np.arange(block_size)]
@@ -140,7 +174,9 @@ def batch_with_one_target_per_row(data, block_size, batch_size, rng):
     return x, y
 
 
-@wrong("get_batch", "rolls x to make y, so each row's last target is its first input")
+@wrong(
+    "get_batch", "rolls x to make y, so each row's last target is its first input", "rolled_targets"
+)
 def batch_with_rolled_targets(data, block_size, batch_size, rng):
     offsets = rng.integers(0, len(data) - block_size, size=batch_size)
     x = np.array([data[start : start + block_size] for start in offsets])
@@ -152,7 +188,7 @@ def pad_generously_then_cut(docs, row_len, pad_id):
     return np.array([(doc + [pad_id] * row_len)[:row_len] for doc in docs])
 
 
-@wrong("pad_documents", "appends the padding to the caller's own lists")
+@wrong("pad_documents", "appends the padding to the caller's own lists", "changes_input")
 def pad_appends_to_the_documents(docs, row_len, pad_id):
     rows = []
     for doc in docs:
@@ -162,7 +198,11 @@ def pad_appends_to_the_documents(docs, row_len, pad_id):
     return np.array(rows, dtype=np.int64)
 
 
-@wrong("pack_documents", "finds the last document by value, so a copy of it gets no separator")
+@wrong(
+    "pack_documents",
+    "finds the last document by value, so a copy of it gets no separator",
+    "documents_found_by_value",
+)
 def pack_finds_last_by_value(docs, row_len, eot_id, pad_id):
     tokens, owners = [], []
     for number, doc in enumerate(docs):
@@ -175,7 +215,11 @@ def pack_finds_last_by_value(docs, row_len, eot_id, pad_id):
     return np.array(tokens).reshape(-1, row_len), np.array(owners).reshape(-1, row_len)
 
 
-@wrong("pack_documents", "a separator after the last document, and a padding row after a full row")
+@wrong(
+    "pack_documents",
+    "a separator after the last document, and a padding row after a full row",
+    "separator_after_last",
+)
 def pack_closes_all_and_overpads(docs, row_len, eot_id, pad_id):
     tokens, owners = [], []
     for number, doc in enumerate(docs):
@@ -193,7 +237,7 @@ def usage_as_one_minus_padding(doc_ids):
     return 1 - slots.count(-1) / len(slots)
 
 
-@wrong("slot_usage", "divides by the number of rows, not of slots")
+@wrong("slot_usage", "divides by the number of rows, not of slots", "divided_by_one_axis")
 def usage_divided_by_len(doc_ids):
     return np.sum(doc_ids != -1) / len(doc_ids)
 
@@ -213,7 +257,11 @@ def fit_by_min_over_open_rows(lengths, row_len):
     return rows
 
 
-@wrong("best_fit", "looks each length up with index(), so equal lengths get the same index")
+@wrong(
+    "best_fit",
+    "looks each length up with index(), so equal lengths get the same index",
+    "equal_lengths_confused",
+)
 def fit_looks_up_index_by_length(lengths, row_len):
     rows, free = [], []
     for length in sorted(lengths, reverse=True):

@@ -8,7 +8,11 @@ import numpy as np
 from .. import right, wrong
 
 
-@wrong("shingles", "misses the last shingle, and gives none for a text shorter than n words")
+@wrong(
+    "shingles",
+    "misses the last shingle, and gives none for a text shorter than n words",
+    "last_shingle_missing",
+)
 def shingles_stop_one_early(text, n):
     words = text.lower().split()
     found = set()
@@ -17,7 +21,7 @@ def shingles_stop_one_early(text, n):
     return found
 
 
-@wrong("shingles", "an empty text gives one empty shingle instead of none")
+@wrong("shingles", "an empty text gives one empty shingle instead of none", "empty_shingle")
 def shingles_of_nothing_is_a_blank(text, n):
     words = text.lower().split()
     if len(words) < n:
@@ -33,7 +37,11 @@ def jaccard_by_counting(a, b):
     return shared / (len(a) + len(b) - shared)
 
 
-@wrong("jaccard", "uses Python's and and or in place of the intersection and the union")
+@wrong(
+    "jaccard",
+    "uses Python's and and or in place of the intersection and the union",
+    "and_or_on_sets",
+)
 def jaccard_with_boolean_operators(a, b):
     if not a and not b:
         return 1.0
@@ -50,7 +58,11 @@ def minhash_in_python_integers(shingle_set, a, b):
     return np.array(signature, dtype=np.int64)
 
 
-@wrong("minhash", "takes the minimum over the hash functions, not over the shingles")
+@wrong(
+    "minhash",
+    "takes the minimum over the hash functions, not over the shingles",
+    "minimum_over_wrong_axis",
+)
 def minhash_along_the_wrong_axis(shingle_set, a, b):
     if not shingle_set:
         return np.full(len(a), 2**32 - 1, dtype=np.uint32)
@@ -67,7 +79,11 @@ def groups_by_relabelling_all(n, pairs):
     return labels
 
 
-@wrong("find_groups", "one pass relabels only each pair's two ends, so chains stay apart")
+@wrong(
+    "find_groups",
+    "one pass relabels only each pair's two ends, so chains stay apart",
+    "groups_not_merged",
+)
 def groups_in_a_single_pass(n, pairs):
     labels = list(range(n))
     for i, j in pairs:
@@ -75,7 +91,11 @@ def groups_in_a_single_pass(n, pairs):
     return labels
 
 
-@wrong("split_groups", "draws the groups with replacement, so validation may get too few")
+@wrong(
+    "split_groups",
+    "draws the groups with replacement, so validation may get too few",
+    "group_drawn_twice",
+)
 def groups_chosen_with_replacement(groups, val_ratio, rng):
     labels = np.unique(groups)
     chosen = rng.choice(labels, size=int(val_ratio * len(labels)))
@@ -83,7 +103,11 @@ def groups_chosen_with_replacement(groups, val_ratio, rng):
     return np.where(~held)[0], np.where(held)[0]
 
 
-@wrong("split_groups", "half finished: returns the groups' labels, not the documents' indices")
+@wrong(
+    "split_groups",
+    "half finished: returns the groups' labels, not the documents' indices",
+    "labels_not_indices",
+)
 def groups_returned_as_labels(groups, val_ratio, rng):
     labels = rng.permutation(np.unique(groups))
     n_val = int(val_ratio * len(labels))
@@ -110,7 +134,7 @@ def contaminated_twice_and_strictly(documents, tests, threshold):
     return found
 
 
-@wrong("render_chat", "scores the assistant's role id as well")
+@wrong("render_chat", "scores the assistant's role id as well", "role_scored")
 def chat_scores_the_whole_turn(turns, encode, special):
     ids, mask = [], []
     for turn in turns:
@@ -138,7 +162,7 @@ def chat_targets_from_shifted_labels(ids, mask):
     return np.append(labels[1:], -100)
 
 
-@wrong("chat_targets", "asks the mask about the current token, not the next")
+@wrong("chat_targets", "asks the mask about the current token, not the next", "mask_not_shifted")
 def chat_targets_with_unshifted_mask(ids, mask):
     targets = [-100] * len(ids)
     for i in range(len(ids) - 1):
@@ -147,7 +171,11 @@ def chat_targets_with_unshifted_mask(ids, mask):
     return np.array(targets)
 
 
-@wrong("truncate_chat", "cuts at the last scored token that fits, which may be inside an answer")
+@wrong(
+    "truncate_chat",
+    "cuts at the last scored token that fits, which may be inside an answer",
+    "half_an_answer_kept",
+)
 def truncate_at_last_scored_token(ids, mask, max_len):
     end = min(max_len, len(ids))
     while end > 0 and not mask[end - 1]:
@@ -177,7 +205,11 @@ def seqlens_by_extending_last_entry(doc_ids):
     return np.array(ends, dtype="int32")
 
 
-@wrong("make_cu_seqlens", "flattens the rows first, so equal numbers join across a row's end")
+@wrong(
+    "make_cu_seqlens",
+    "flattens the rows first, so equal numbers join across a row's end",
+    "rows_run_together",
+)
 def seqlens_of_flattened_rows(doc_ids):
     lengths = [len(list(run)) for doc, run in groupby(doc_ids.flatten()) if doc != -1]
     return np.cumsum([0, *lengths]).astype(np.int32)

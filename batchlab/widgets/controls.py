@@ -39,7 +39,7 @@ class Choice:
     label: str = ""
 
 
-def _control(name: str, wanted: Slider | Choice | bool | str) -> Any:
+def control(name: str, wanted: Slider | Choice | bool | str) -> Any:
     import ipywidgets
 
     label = getattr(wanted, "label", "") or name
@@ -89,7 +89,7 @@ def explore(draw: Callable[..., Picture], **wanted: Slider | Choice | bool | str
     """
     import ipywidgets
 
-    controls = {name: _control(name, kind) for name, kind in wanted.items()}
+    controls = {name: control(name, kind) for name, kind in wanted.items()}
     view = ipywidgets.HTML()
 
     def redraw(_change: object = None) -> Picture:

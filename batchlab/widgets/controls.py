@@ -39,7 +39,7 @@ class Choice:
     label: str = ""
 
 
-def control(name: str, wanted: Slider | Choice | bool | str) -> Any:
+def make_control(name: str, wanted: Slider | Choice | bool | str) -> Any:
     import ipywidgets
 
     label = getattr(wanted, "label", "") or name
@@ -89,7 +89,7 @@ def explore(draw: Callable[..., Picture], **wanted: Slider | Choice | bool | str
     """
     import ipywidgets
 
-    controls = {name: control(name, kind) for name, kind in wanted.items()}
+    controls = {name: make_control(name, kind) for name, kind in wanted.items()}
     view = ipywidgets.HTML()
 
     def redraw(_change: object = None) -> Picture:

@@ -2,12 +2,10 @@
 
 from collections import Counter
 
-from answers import ANSWERS, Answer, batches, losses_and_files, packing, tokens_and_windows
+from answers import Answer, answers_in
 
 from autograder import exercises
 from batchlab.checking.diagnosis import judge
-
-SETS = tokens_and_windows, batches, packing, losses_and_files  # importing them fills ANSWERS
 
 
 def result(answer: Answer) -> tuple[str, str | None]:
@@ -24,14 +22,15 @@ def result(answer: Answer) -> tuple[str, str | None]:
 
 
 def main() -> None:
-    counts: Counter[str] = Counter()
-    for answer in ANSWERS:
-        words, name = result(answer)
-        counts[words] += 1
-        print(f"{answer.exercise:21} {answer.code.__name__:25} {words:21} {name or ''}")
+    counts: Counter[tuple[str, str]] = Counter()
+    for which in ("held_out", "tuned"):
+        for answer in answers_in(which):
+            words, name = result(answer)
+            counts[which, words] += 1
+            print(f"{answer.exercise:21} {answer.code.__name__:42} {words:21} {name or ''}")
     print()
-    for words, count in sorted(counts.items()):
-        print(f"{count:3} {words}")
+    for (which, words), count in sorted(counts.items()):
+        print(f"{which:8} {count:3} {words}")
 
 
 if __name__ == "__main__":

@@ -1,11 +1,9 @@
-"""Answers in the style of public code, rewritten to the course's signatures and model-labelled.
-
-Each keeps the logic of a program that someone published, and none of its text. Many were right for
-their own purpose, and are wrong only for the course's task.
-"""
+"""Right and wrong answers to the exercises, model-labelled, in two sets."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any
 
 
@@ -26,3 +24,11 @@ def right(exercise: str) -> Callable[[Any], None]:
 
 def wrong(exercise: str, fault: str, *true_names: str) -> Callable[[Any], None]:
     return lambda code: ANSWERS.append(Answer(exercise, code, fault, true_names))
+
+
+def answers_in(name: str) -> list[Answer]:
+    """The set in the folder of this name."""
+    folder = import_module(f"{__name__}.{name}")
+    for file in iter_modules(folder.__path__):
+        import_module(f"{folder.__name__}.{file.name}")
+    return [answer for answer in ANSWERS if answer.code.__module__.startswith(folder.__name__)]

@@ -24,7 +24,8 @@ def judged(name, answer):
 def test_the_labelled_answers_pass_or_get_a_true_name(monkeypatch):
     monkeypatch.syspath_prepend(BENCHMARKS)
     scoring = run_path(str(BENCHMARKS / "diagnosis.py"))
-    results = {answer.code.__name__: scoring["result"](answer) for answer in scoring["ANSWERS"]}
+    tuned = scoring["answers_in"]("tuned")  # a test of the other set would tune the checks to it
+    results = {answer.code.__name__: scoring["result"](answer) for answer in tuned}
     good = ("right, passed", "wrong, named")
     assert len(results) >= 50
     assert {name: found for name, found in results.items() if found[0] not in good} == {}

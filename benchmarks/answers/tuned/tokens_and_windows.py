@@ -5,7 +5,7 @@ import random
 import numpy as np
 import torch
 
-from . import right, wrong
+from .. import right, wrong
 
 
 @wrong("build_vocab", "returns the inverse table too", "both_directions_returned")

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 
-from . import right, wrong
+from .. import right, wrong
 
 
 @right("cross_entropy")

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from . import right, wrong
+from .. import right, wrong
 
 
 @wrong("pad_documents", "pads and truncates at the front", "padded_on_the_left")

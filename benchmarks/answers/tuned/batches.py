@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader, Dataset, random_split
 
-from . import right, wrong
+from .. import right, wrong
 
 
 @wrong("epoch_batches", "always drops the short batch, and yields", "lazy_result")

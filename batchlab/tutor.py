@@ -115,7 +115,8 @@ def hint(name: Any, number: int | None = None) -> None:
 
 
 def _listing(code: str) -> Picture:
-    return Picture(f'<pre style="padding:10px;background:#8881">{escape(code)}</pre>', code)
+    style = "padding:10px;background:#8881;white-space:pre-wrap"
+    return Picture(f'<pre style="{style}">{escape(code)}</pre>', code)
 
 
 def solution(name: Any) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 # In a notebook that it does not trust, JupyterLab drops any style with `var`.
 MONO = "font-family:monospace;font-family:var(--jp-code-font-family,ui-monospace,monospace);"
 FAINT = "opacity:.72;"
+SIZE = "font-size:13px;font-size:clamp(11px,2.9vw,13px);"  # of tiles and tables: less on a phone
 _collectors: list[list[Any]] = []
 
 
@@ -23,10 +24,31 @@ class Picture:
 
     def _repr_html_(self) -> str:
         # The two classes stop Jupyter from typesetting a pair of dollar signs as mathematics.
-        return f'<div class="mathjax_ignore tex2jax_ignore">{self.html}</div>'
+        # The grid stops a wide drawing from stretching a widget, and so the sentences around it.
+        return (
+            '<div class="mathjax_ignore tex2jax_ignore" style="display:grid;'
+            'grid-template-columns:minmax(0px,1fr);overflow-wrap:break-word">'
+            f"<div>{self.html}</div></div>"
+        )
 
     def __repr__(self) -> str:
         return self.alt
+
+
+def scrolling(html: str) -> str:
+    """A box that scrolls when `html` cannot shrink to fit, and then says so above it.
+
+    A phone hides scrollbars, and JupyterLab may drop scripts and style sheets. So the words are
+    a flex item with no width. Only a drawing that is too wide pushes them to a line of their own,
+    where they have room to grow.
+    """
+    return (
+        '<div style="display:flex;flex-wrap:wrap-reverse;align-items:flex-end;overflow-x:auto">'
+        f'<div style="flex:99999 1 0px">{html}</div>'
+        f'<div aria-hidden="true" style="flex:1 1 0px;width:0;overflow:hidden;{FAINT}'
+        'font-size:12px;line-height:14px;white-space:nowrap;text-align:right">'
+        "scroll for more →</div></div>"
+    )
 
 
 def figure(html: str, alt: str, title: str = "") -> Picture:
@@ -37,7 +59,7 @@ def figure(html: str, alt: str, title: str = "") -> Picture:
     unseen = f'<div style="width:1px;height:1px;overflow:hidden;opacity:0">{escape(alt)}</div>'
     return Picture(
         f'<div role="img" aria-label="{escape(alt)}" '
-        f'style="overflow-x:auto;max-width:100%;margin:5px 0">{unseen}{heading}{html}</div>',
+        f'style="margin:5px 0">{unseen}{heading}{scrolling(html)}</div>',
         alt,
     )
 

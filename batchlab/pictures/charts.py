@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from batchlab.pictures.base import Picture, figure, inline
+from batchlab.pictures.base import SIZE, Picture, figure, inline, scrolling
 from batchlab.pictures.plots import plot as plot  # saved notebooks may import it from here
 from batchlab.pictures.tokens import MARKS
 
@@ -13,15 +13,16 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Picture:
 
     def line(tag: str, cells: Sequence[object]) -> str:
         contents = (c.html if isinstance(c, Picture) else inline(str(c)) for c in cells)
-        style = 'style="text-align:left;padding:4px 12px"'
+        style = 'style="text-align:left;padding:4px;padding:4px min(12px,1.1vw)"'
         return "<tr>" + "".join(f"<{tag} {style}>{text}</{tag}>" for text in contents) + "</tr>"
 
-    return Picture(
-        '<table style="margin:5px 0;font-size:13px;table-layout:auto">'
+    html = (
+        f'<table style="margin:5px 0;{SIZE}table-layout:auto">'
         f"<thead>{line('th', header)}</thead>"
-        f"<tbody>{''.join(line('td', row) for row in body)}</tbody></table>",
-        "\n".join(" | ".join(map(str, row)) for row in [header, *body]),
+        f"<tbody>{''.join(line('td', row) for row in body)}</tbody></table>"
     )
+    words = "\n".join(" | ".join(map(str, row)) for row in [header, *body])
+    return Picture(scrolling(html), words)
 
 
 def bars(
@@ -34,12 +35,12 @@ def bars(
 ) -> Picture:
     """Labelled bars. `spec` formats the numbers, and a bar of `full` or more fills the width."""
     scale = full or max(values.values(), default=0) or 1
-    room = 8 + 9 * max((len(f"{value:{spec}}") for value in values.values()), default=0)
-    track = f"minmax({80 + room}px,{340 + room}px)"
+    room = 1 + 0.7 * max((len(f"{value:{spec}}") for value in values.values()), default=0)
+    track = f"minmax({6 + room:.1f}em,{24 + room:.1f}em)"
     # A bar is a share of its track, so on a narrow screen all shrink alike and the numbers stay.
     rows = "".join(
         f'<div style="text-align:right">{inline(label)}</div>'
-        f'<div style="display:flex;gap:8px;align-items:center;padding-right:{room}px">'
+        f'<div style="display:flex;gap:8px;align-items:center;padding-right:{room:.1f}em">'
         f'<div style="box-sizing:border-box;height:18px;min-width:{min(value / scale, 1):.1%};'
         f'border-radius:3px;{MARKS[marks[index] if marks else "blue"]}"></div>'
         f'<div style="white-space:nowrap">{value:{spec}}</div></div>'

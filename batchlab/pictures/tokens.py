@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from batchlab.pictures.base import FAINT, MONO, Picture, figure, inline
+from batchlab.pictures.base import FAINT, MONO, SIZE, Picture, figure, inline
 
 _HATCH = (  # not `repeating-linear-gradient`, which JupyterLab drops from an untrusted notebook
     "background-size:8px 8px;background-image:"
@@ -27,7 +27,7 @@ MARKS = {
 GROUPS = ("blue", "orange", "green", "purple")  # cycle through these to tell neighbours apart
 
 _TILE = f"{MONO}box-sizing:border-box;border-radius:4px;text-align:center;white-space:pre;"
-_LABEL = f"{FAINT}font-size:12px;white-space:nowrap;align-self:center;"
+_LABEL = f"{FAINT}font-size:.92em;white-space:nowrap;align-self:center;"
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,9 @@ def _tiles(items: Iterable[object], mark: str) -> list[Tile]:
 
 
 def _draw(tile: Tile, small: bool = False) -> str:
-    size = "min-width:11px;height:14px;border-radius:2px;font-size:8px;line-height:10px;"
+    size = "flex-basis:11px;height:14px;border-radius:2px;font-size:10px;line-height:10px;"
     if not small:
-        size = "min-width:26px;height:26px;padding:0 4px;font-size:13px;"
+        size = "min-width:2em;height:2em;padding:0 .3em;"
     centred = "display:flex;align-items:center;justify-content:center;"
     box = f'<div style="{_TILE}{size}{centred}{MARKS[tile.mark]}">{escape(str(tile.text))}</div>'
     if tile.under is None:
@@ -69,9 +69,11 @@ def _words(tiles: Sequence[Tile]) -> str:
 
 
 def _lay_out(cells: Iterable[str], columns: int, small: bool) -> str:
+    """A column of labels, and then `columns` of tiles. Small tiles get narrower to fit."""
+    width = "minmax(min-content,11px)" if small else "max-content"
     return (
-        f'<div style="display:grid;grid-template-columns:repeat({columns},max-content);'
-        f'gap:{1 if small else 3}px">{"".join(cells)}</div>'
+        f'<div style="{SIZE}display:grid;grid-template-columns:max-content '
+        f'repeat({columns or 1},{width});gap:{1 if small else 3}px">{"".join(cells)}</div>'
     )
 
 
@@ -88,7 +90,8 @@ def strip(
     """A run of tokens that wraps like text. `small` tiles suit hundreds of them."""
     tiles = _tiles(items, mark)
     drawn = "".join(_draw(tile, small) for tile in tiles)
-    html = f'<div style="display:flex;flex-wrap:wrap;gap:{1 if small else 3}px">{drawn}</div>'
+    gap = 1 if small else 3
+    html = f'<div style="display:flex;flex-wrap:wrap;{SIZE}gap:{gap}px">{drawn}</div>'
     return figure(html, alt or _words(tiles), title)
 
 
@@ -112,7 +115,7 @@ def grid(
     for index, tiles in enumerate(table):
         cells.append(_row_label(row_labels[index] if len(row_labels) else ""))
         cells += [_draw(tile, small) for tile in tiles]
-    columns = 1 + max([len(column_labels), *map(len, table)])
+    columns = max([len(column_labels), *map(len, table)])
     words = alt or " / ".join(_words(tiles) for tiles in table[:8])
     return figure(_lay_out(cells, columns, small), words, title)
 
@@ -136,14 +139,14 @@ def lanes(
     for label, start, tiles in [("stream", 0, top), *rows]:
         cells += [_row_label(label), "<div></div>" * start, *(_draw(t, small) for t in tiles)]
     words = "; ".join(f"{label} from position {at}: {_words(t)}" for label, at, t in rows[:8])
-    return figure(_lay_out(cells, columns + 1, small), alt or f"{_words(top)}; {words}", title)
+    return figure(_lay_out(cells, columns, small), alt or f"{_words(top)}; {words}", title)
 
 
 def legend(meanings: Mapping[str, str]) -> Picture:
     """What each mark stands for, as in `legend({"blue": "input", "orange": "target"})`."""
     entries = "".join(
-        f'<div style="display:flex;gap:5px;align-items:center"><div style="{_TILE}width:18px;'
-        f'height:16px;{MARKS[mark]}"></div>{inline(meaning)}</div>'
+        f'<div style="display:flex;gap:5px;align-items:center"><div style="{_TILE}flex:none;'
+        f'width:18px;height:16px;{MARKS[mark]}"></div>{inline(meaning)}</div>'
         for mark, meaning in meanings.items()
     )
     html = f'<div style="display:flex;flex-wrap:wrap;gap:2px 16px;font-size:12px">{entries}</div>'

@@ -15,6 +15,7 @@ from batchlab.pictures.tokens import GROUPS, MARKS
 from batchlab.widgets.controls import Slider, explore
 
 MOST_ROWS = 12  # a picture shows this many; the table counts them all
+PHONE = 300  # pixels: a bar has its label only if that fits in a picture this narrow
 KEY = {
     "blue": "text, with its document's number",
     "solid": "separator",
@@ -106,35 +107,35 @@ def fitted_by(best_fit: Callable[..., Any]) -> Method:
     return fitted
 
 
-def _bar(width: float, mark: str, label: object = "") -> str:
-    label = label if width >= 8 * len(str(label)) + 4 else ""
-    look = MARKS[mark] + "border-width:0;" * (width < 6)
-    return (
-        f'<div style="{MONO}flex:none;box-sizing:border-box;width:{width:.2f}px;height:20px;'
-        "display:flex;align-items:center;justify-content:center;font-size:11px;"
-        f'{look}">{label}</div>'
-    ) * (width > 0)
-
-
 def _rows(layout: Layout, title: str, width: int, widest: float) -> Picture:
-    """A bar for each row, at a scale on which `widest` slots take `width` pixels."""
-    scale, lines = width / widest, []
+    """A bar for each row. `widest` slots take `width` pixels, or all that a narrow screen has."""
+
+    def bar(slots: float, mark: str, label: object = "") -> str:
+        least = min(width, PHONE) * slots / widest
+        label = label if least >= 7 * len(str(label)) + 4 else ""
+        look = MARKS[mark] + "border-width:0;" * (least < 6)
+        return (
+            f'<div style="{MONO}flex:none;box-sizing:border-box;width:{slots / widest:.2%};'
+            "height:20px;display:flex;align-items:center;justify-content:center;font-size:11px;"
+            f'{look}">{label}</div>'
+        ) * (slots > 0)
+
+    lines = []
     left_out, half = len(layout.rows) - MOST_ROWS, MOST_ROWS // 2
     for row in layout.rows[:half] + layout.rows[-half:] if left_out > 0 else layout.rows:
         bars = [
-            _bar(scale * p.text, GROUPS[p.doc % len(GROUPS)], p.doc)
-            + _bar(scale * p.separator, "solid")
-            for p in row
+            bar(p.text, GROUPS[p.doc % len(GROUPS)], p.doc) + bar(p.separator, "solid") for p in row
         ]
-        bars.append(_bar(scale * (layout.row_len - sum(p.slots for p in row)), "muted"))
+        bars.append(bar(layout.row_len - sum(p.slots for p in row), "muted"))
         if dropped := sum(p.dropped for p in row):
-            bars.append(_bar(scale * min(dropped, widest - layout.row_len), "alert", dropped))
+            bars.append(bar(min(dropped, widest - layout.row_len), "alert", dropped))
         lines.append(f'<div style="display:flex;margin-bottom:3px">{"".join(bars)}</div>')
     if left_out > 0:
         lines.insert(half, f'<div style="{FAINT}font-size:12px">⋮ {left_out:,} more rows</div>')
     counts = layout.counts()
     return figure(
-        f'<div style="width:{width}px;overflow:hidden">{"".join(lines)}</div>',
+        f'<div style="display:grid;grid-template-columns:minmax(0px,{width}px)">'
+        f"{''.join(lines)}</div>",
         ", ".join(f"{name} {count:,}" for name, count in counts.items()),
         f"{title}: {counts['text'] / counts['slots']:.0%} text",
     )

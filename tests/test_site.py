@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from autograder.course.folder import read_tree
 from autograder.course.lessons import is_answer, is_test, source, with_stub
-from autograder.editions.site import build, runtime
+from autograder.editions.site import build, runs, runtime
 from autograder.editions.site.preview import preview
 from autograder.errors import UserError
 from batchlab.drills import draw, kinds_of
@@ -81,7 +81,7 @@ def test_every_lesson_and_diagnosis_on_pyodide(site, tmp_path, story_ids):
 def test_a_learner_in_chromium(site, tmp_path):
     with hosted(site) as url, chromium() as page:
         page.goto(url)
-        page.get_by_role("link", name="Batches at random").click()
+        page.get_by_role("link", name="Run 05 · Batches at random").click()
         wait_for_kernel(page)
         command(page, "notebook:run-all-cells")
         expect(go_to(page, "batchlab.summary")).to_contain_text("0 of 9 points")
@@ -118,7 +118,7 @@ def test_a_learner_in_chromium(site, tmp_path):
         download.value.save_as(tmp_path / "mine.ipynb")
 
         page.goto(url)
-        expect(page.get_by_role("link", name="Batches at random")).to_contain_text("4 of 9")
+        expect(page.locator(f"[data-lesson='{LESSON}']")).to_contain_text("4 of 9")
         assert page.blocked == []
     (result,) = json.loads(run(tmp_path, "check", "mine.ipynb", "--json", expect=1).stdout)
     assert (result["score"], result["notes"]) == (6, [])
@@ -148,7 +148,7 @@ def test_the_build_spares_other_folders_and_leaves_nothing_half_made(tmp_path, m
     (tmp_path / "mine/essay.txt").write_text("mine")
     assert "not a batchlab site" in run(tmp_path, "site", "mine", expect=2).stderr
     options = {"class_edition": False, "own_text": None, "tell": print}
-    monkeypatch.setattr(build.notebooks, "stored_outputs", lambda *_: {})
+    monkeypatch.setattr(runs, "solved", lambda *_: {})
     monkeypatch.setattr(runtime, "run_tool", lambda what, *_: runtime.tool("no-such-tool"))
     with pytest.raises(UserError, match="needs `no-such-tool`"):
         build.build(tmp_path / "out", **options)

@@ -196,6 +196,13 @@ def as_notebook(lesson: Lesson) -> Any:
     return nbformat.reads(json.dumps(lesson.notebook), as_version=4)
 
 
+def neighbours(lesson: Lesson, lessons: list[Lesson]) -> tuple[Lesson | None, Lesson | None]:
+    """The lesson before this one, and the lesson after it."""
+    padded = [None, *lessons, None]
+    at = [x.name for x in lessons].index(lesson.name)
+    return padded[at], padded[at + 2]
+
+
 def bundled_lessons() -> dict[str, Lesson]:
     """The lessons that come with batchlab, in order."""
     return {path.stem: Lesson.read(path) for path in sorted(NOTEBOOKS.glob("[0-9]*.ipynb"))}

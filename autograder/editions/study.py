@@ -11,7 +11,7 @@ import nbformat
 from nbformat import v4
 
 from autograder.course import lesson_data
-from autograder.course.lessons import WELCOME, bundled_lessons
+from autograder.course.lessons import WELCOME, Lesson, bundled_lessons, neighbours
 from autograder.editions.build import build
 from batchlab import progress
 from batchlab.files import write_atomically
@@ -94,6 +94,17 @@ def _write_welcome(folder: Path) -> None:
     write_atomically(path, nbformat.writes(page))
 
 
+def _add_links(lesson: Lesson, notebook: Any) -> None:
+    """End a lesson with the way to the one before, the welcome page and the one after."""
+    before, after = neighbours(lesson, list(bundled_lessons().values()))
+    links = [f"[All lessons]({WELCOME})"]
+    if before:
+        links.insert(0, f"[← {before.outline()['title']}]({before.path.name})")
+    if after:
+        links.append(f"[{after.outline()['title']} →]({after.path.name})")
+    notebook.cells.append(v4.new_markdown_cell("---\n" + " | ".join(links), id="links"))
+
+
 def prepare(folder: Path, own_text: Path | None = None) -> list[str]:
     """Write what is missing, never over a notebook that exists. Returns notices for the user."""
     files, notices = lesson_data.gather(own_text, folder / "data")
@@ -103,7 +114,7 @@ def prepare(folder: Path, own_text: Path | None = None) -> list[str]:
     if own_text is None and (folder / "data" / OWN_TEXT).is_file():
         beside[f"data/{OWN_TEXT}"] = (folder / "data" / OWN_TEXT).read_bytes()
     missing = [x for x in bundled_lessons().values() if not os.path.lexists(folder / x.path.name)]
-    built = build(missing, beside)
+    built = build(missing, beside, adapt=_add_links)
     for lesson in missing:
         progress.forget(folder, [check["name"] for check in lesson.outline()["checks"]])
         write_atomically(folder / lesson.path.name, built[lesson.path.name])

@@ -8,11 +8,10 @@ from pathlib import Path
 from autograder.course import lesson_data
 from autograder.course.folder import Course, read_tree
 from autograder.course.lessons import bundled_lessons
-from autograder.course.shipped import library_files
-from autograder.editions import build as edition
-from autograder.editions.kit import class_files, class_kit
-from autograder.editions.site import notebooks, runtime, wheel
-from autograder.editions.site.front_page import front_page
+from autograder.editions.kit import class_kit
+from autograder.editions.site import runtime, wheel
+from autograder.editions.site.front_page import add_links, front_page, local_page
+from autograder.editions.site.lesson_files import lesson_files
 from autograder.editions.site.lite import build_lite
 from autograder.errors import UserError
 from autograder.folders import replacing, write_tree
@@ -53,22 +52,20 @@ def build(
     data = {f"data/{name}": content for name, content in data.items()}
     pyodide = runtime.runtime_files(tell)
 
-    tell("[2/4] Running the cells that a browser cannot")
+    tell("[2/4] Running the lessons, for their outputs")
     contents = class_kit(lessons, course) if class_edition else wheel.self_study_files(lessons)
-    for lesson in lessons:
-        tell(f"      {lesson.name}")
-        beside = class_files(course, lesson) if course else library_files(withheld=())
-        contents |= notebooks.stored_outputs(lesson, beside | data)
-    # Self-study has solutions on request, so there only the notebooks must be without them.
-    beside = data | (contents if class_edition else {})
-    public = edition.build(lessons, beside, course, notebooks.for_a_browser)
-    copies = {lesson.path.name: public[lesson.path.name] for lesson in lessons}
+    made = lesson_files(lessons, data, contents if class_edition else None, course, tell)
+    contents |= made.stored
+    pages = made.pages | {
+        "index.html": front_page(lessons, has_solutions=not class_edition).encode(),
+        "local.html": local_page(has_solutions=not class_edition).encode(),
+    }
 
     with tempfile.TemporaryDirectory() as scratch, replacing(out.resolve()) as site:
         tell("[3/4] Compiling for a quick start")
         pyodide = wheel.pyodide_folder(pyodide, contents | data, Path(scratch, "compile"))
         tell("[4/4] Building JupyterLite")
-        build_lite(site / "app", copies, pyodide, _PRELOAD, Path(scratch, "lite"))
-        page = front_page(lessons, has_solutions=not class_edition)
+        build_lite(site / "app", made.notebooks, pyodide, _PRELOAD, Path(scratch, "lite"))
+        add_links(site / "app", lessons)
         marker = b"`batchlab site` made this folder, and replaces all of it when run again.\n"
-        write_tree(site, {"index.html": page.encode(), MARKER: marker, ".nojekyll": b""})
+        write_tree(site, pages | {MARKER: marker, ".nojekyll": b""})

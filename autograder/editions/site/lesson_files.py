@@ -1,0 +1,67 @@
+"""All that the site makes from a lesson: its notebook, its stored outputs and its plain page."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.course.folder import Course
+from autograder.course.lessons import Cell, Lesson
+from autograder.course.shipped import library_files
+from autograder.editions import build as edition
+from autograder.editions.kit import class_files
+from autograder.editions.site import notebooks, reading, runs
+from autograder.pages import render
+
+Files = dict[str, bytes]
+
+
+@dataclass
+class LessonFiles:
+    notebooks: Files  # for JupyterLite
+    stored: Files = field(default_factory=dict)  # for the wheel
+    pages: Files = field(default_factory=dict)  # by their path in the site
+
+
+def lesson_files(
+    lessons: list[Lesson],
+    data: Files,
+    kit: Files | None,
+    course: Course | None,
+    tell: Callable[[str], None],
+) -> LessonFiles:
+    """Only a class edition has a `kit`. Lessons run side by side, each in a kernel of its own."""
+    cells: dict[str, list[Cell]] = {}
+
+    def adapt(lesson: Lesson, notebook: Any) -> None:
+        cells[lesson.name] = [{"id": str(at), **cell} for at, cell in enumerate(notebook.cells)]
+        notebooks.for_a_browser(lesson, notebook)
+
+    def solved(lesson: Lesson) -> runs.Outputs:
+        beside = class_files(course, lesson) if course else library_files(withheld=())
+        return runs.solved(lesson, beside | data)
+
+    def run(lesson: Lesson) -> tuple[runs.Outputs, set[str]]:
+        """The outputs to show, and the ids of those that were made with the course's answers."""
+        if kit is None:
+            return solved(lesson), runs.using_answers(lesson)
+        # Any solved cell might print an answer. A class sees only those that a browser cannot run.
+        beside = course.beside(lesson) if course else {}
+        outputs = runs.released(cells[lesson.name], beside | kit | data)
+        local = {cell["id"] for cell in notebooks.local_demonstrations(lesson)}
+        if local:
+            outputs |= {key: shown for key, shown in solved(lesson).items() if key in local}
+        return outputs, local & runs.using_answers(lesson)
+
+    public = edition.build(lessons, data | (kit or {}), course, adapt)
+    made = LessonFiles({lesson.path.name: public[lesson.path.name] for lesson in lessons})
+    made.pages["read/reading.js"] = render("site/reading.js").encode()
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        for lesson, (outputs, using_answers) in zip(lessons, pool.map(run, lessons)):
+            tell(f"      {lesson.name}")
+            made.stored |= notebooks.stored_outputs(lesson, outputs)
+            page = reading.page(lesson, cells[lesson.name], outputs, using_answers, lessons)
+            made.pages[f"read/{lesson.name}.html"] = page.encode()
+    edition.refuse_leaks(made.pages | made.stored, lessons)
+    return made

@@ -4,6 +4,7 @@ import os
 import re
 import socket
 import subprocess
+import threading
 import time
 import urllib.request
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ import psutil
 from playwright.sync_api import expect, sync_playwright
 
 from autograder.bootstrap import NO_CHROMIUM, find_chromium
+from autograder.editions.site.preview import preview
 from autograder.editions.study import lab_command
 
 expect.set_options(timeout=300_000)
@@ -36,6 +38,15 @@ def chromium(width=1200, height=900, **options):
         context.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), block)
         yield page
         browser.close()
+
+
+@contextmanager
+def hosted(site):
+    """Serve the site under a sub-path."""
+    with preview(site.parent, 0) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/{site.name}/"
+        server.shutdown()
 
 
 @contextmanager

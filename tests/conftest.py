@@ -73,6 +73,11 @@ def made_once(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def site(made_once, story, tokenizer):
+    return made_once("site", lambda out: run(out.parent, "site", out))
+
+
+@pytest.fixture(scope="session")
 def course_of(made_once, story, tokenizer):
     """A course with only these lessons, released. It is shared, so change only a copy."""
 

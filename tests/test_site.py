@@ -2,9 +2,7 @@
 
 import json
 import shutil
-import threading
 import zipfile
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -13,26 +11,11 @@ from playwright.sync_api import expect
 from autograder.course.folder import read_tree
 from autograder.course.lessons import is_answer, is_test, source, with_stub
 from autograder.editions.site import build, runs, runtime
-from autograder.editions.site.preview import preview
 from autograder.errors import UserError
 from batchlab.drills import draw, kinds_of
-from browsing import chromium, command, go_to, type_answer, wait_for_kernel
+from browsing import chromium, command, go_to, hosted, type_answer, wait_for_kernel
 from support import LESSONS
 from teaching import LESSON, WRONG, Work, run
-
-
-@pytest.fixture(scope="module")
-def site(made_once, story, tokenizer):
-    return made_once("site", lambda out: run(out.parent, "site", out))
-
-
-@contextmanager
-def hosted(site):
-    """Serve the site under a sub-path."""
-    with preview(site.parent, 0) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/{site.name}/"
-        server.shutdown()
 
 
 def wheel_files(site):
@@ -140,6 +123,8 @@ def test_a_class_edition_holds_no_solution(course_of, tmp_path):
     assert not [name for name in files if name.startswith("autograder") or "auditing" in name]
     for word in (b"BEGIN SOLUTION", b"check_hidden", b"exercise.oracle"):
         assert [name for name, content in files.items() if word in content] == []
+    page = (tmp_path / "out/read/02_windows.html").read_text(encoding="utf-8")
+    assert "This cell uses your" in page and "Made with the course" not in page
     assert sum(map(is_test, json.loads(files["02_windows.ipynb"])["cells"])) == 3
 
 

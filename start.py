@@ -2,6 +2,7 @@
 
 python start.py          open the lessons
 python start.py test     run the tests
+python start.py setup    only set up, and try again for what could not be had
 python start.py ...      any other batchlab command
 """
 

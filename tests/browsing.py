@@ -12,9 +12,10 @@ from contextlib import contextmanager
 import psutil
 from playwright.sync_api import expect, sync_playwright
 
-from autograder.bootstrap import NO_CHROMIUM, find_chromium
+from autograder.bootstrap import find_chromium
 from autograder.editions.site.preview import preview
 from autograder.editions.study import lab_command
+from needs import need
 
 expect.set_options(timeout=300_000)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -23,7 +24,7 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 @contextmanager
 def chromium(width=1200, height=900, **options):
     """A page that can reach this computer only. `page.blocked` lists what else it asked for."""
-    assert find_chromium(), NO_CHROMIUM
+    need("chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
         context = browser.new_context(viewport={"width": width, "height": height}, **options)

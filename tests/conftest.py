@@ -10,6 +10,7 @@ from hypothesis import settings
 
 import batchlab
 from autograder.course import downloads
+from needs import Needs, need
 from support import LESSONS
 from teaching import LESSON, run
 from term import schema_version, term, tiny  # noqa: F401 (fixtures)
@@ -25,6 +26,11 @@ SHORTCUTS = str(Path(__file__).with_name("shortcuts"))
 sys.path.insert(0, SHORTCUTS)
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [SHORTCUTS, os.environ.get("PYTHONPATH")]))
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs(*names): what the test needs. See tests/needs.py")
+    config.pluginmanager.register(Needs())
 
 
 def fetched(name):
@@ -74,6 +80,7 @@ def made_once(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def site(made_once, story, tokenizer):
+    need("node", "torch")
     return made_once("site", lambda out: run(out.parent, "site", out))
 
 

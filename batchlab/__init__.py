@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from batchlab import browser_maps, local_cells
+from batchlab import browser_maps, local_cells, without_torch
 from batchlab.drills.session import practice
 from batchlab.questions import ask
 from batchlab.text import load_story, load_story_ids, paragraphs
@@ -27,6 +27,7 @@ __all__ = [
 
 browser_maps.register()
 local_cells.register()
+without_torch.register()
 
 
 def __getattr__(name: str) -> Any:

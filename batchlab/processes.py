@@ -15,6 +15,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,8 @@ def run_ranks(
     """What `work(rank, world_size, *arguments)` returns on each rank of a gloo process group."""
     if world_size < 1:
         raise ValueError(f"world_size must be at least 1, not {world_size}.")
+    if find_spec("torch") is None:
+        raise ModuleNotFoundError("No module named 'torch'", name="torch")
     return _run(pack(work, *arguments), range(world_size), world_size, time_limit)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from batchlab import progress
 from batchlab.checking.cards import card, folded_hints
 from batchlab.checking.diagnosis import Verdict, judge
+from batchlab.checking.exercise import Exercise
 from batchlab.edition import edition
 from batchlab.naming import find_exercise, find_lesson
 from batchlab.pictures import Picture, note, prose, show, stack
@@ -75,14 +76,23 @@ def _record(verdict: Verdict) -> None:
         progress.record(name, verdict.status)
 
 
+def _cannot_run(exercise: Exercise) -> bool:
+    """Whether an exercise needs torch and there is none. If so, say that."""
+    if not exercise.needs_torch or find_spec("torch"):
+        return False
+    in_a_browser = sys.platform == "emscripten"
+    why = "so it needs the local edition" if in_a_browser else "which is not installed"
+    show(note(f"`{exercise.name}` needs torch, {why}. It does not count here."))
+    return True
+
+
 def check(name: Any, answer: Any = None) -> None:
     """Check an exercise. The answer is the function or class of that name, unless you pass one."""
     if answer is None and callable(name):
         answer = name
     exercise = find_exercise(name)
     name = exercise.name
-    if exercise.needs_torch and find_spec("torch") is None:
-        show(note(f"`{name}` needs torch, so it needs the local edition. It does not count here."))
+    if _cannot_run(exercise):
         return
     verdict = judge(exercise, callers_answer(name) if answer is None else answer, PRACTICE_SEED)
     _record(verdict)
@@ -93,6 +103,8 @@ def ready(*names: Any) -> bool:
     """Whether these answers pass, for a cell that uses them. If not, say what it waits for."""
     waiting = []
     for exercise in map(find_exercise, names):
+        if _cannot_run(exercise):
+            return False
         if judge(exercise, callers_answer(exercise.name)).status != "passed":
             waiting.append(f"`{exercise.name}`")
     if waiting:

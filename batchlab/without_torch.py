@@ -14,7 +14,7 @@ _never_set: set[str] = set()  # what the cells that stopped would have defined
 
 def _is_for_lack_of_torch(error: BaseException | None) -> bool:
     if isinstance(error, ModuleNotFoundError):
-        return error.name == "torch"
+        return (error.name or "").partition(".")[0] == "torch"
     return isinstance(error, NameError) and error.name in _never_set
 
 

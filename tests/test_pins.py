@@ -16,6 +16,7 @@ from autograder.bootstrap.installing import source_builds
 from needs import leave_out, need
 
 ROOT = Path(__file__).parents[1]
+PINS = re.findall(r"(?m)^\w.*", (ROOT / "constraints.txt").read_text(encoding="utf-8"))
 PYTHONS = ["3.11.2", "3.11.9", "3.12.0", "3.13.0", "3.14.0", "3.15.0"]
 UNPINNED = r"setuptools|triton|cuda-.*|nvidia-.*"  # pip's own, and what the CPU build does not take
 
@@ -44,7 +45,11 @@ def resolved():
     command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", "--all-extras"]
     command += ["-c", "constraints.txt", "--universal", "--format=pylock.toml", "--system-certs"]
     command += [f"--python={sys.executable}", "--python-version=3.11.2", "--only-binary=:all:"]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8")
+    # uv treats two versions of a package apart only if it is asked for both directly.
+    forks = "\n".join(x for x in PINS if ";" in x and not x.startswith("torch"))
+    done = subprocess.run(
+        [*command, "-"], input=forks, cwd=ROOT, capture_output=True, encoding="utf-8"
+    )
     if "Failed to fetch" in done.stderr:
         leave_out("a connection to PyPI, or to the index that UV_DEFAULT_INDEX names.")
     assert done.returncode == 0, done.stderr
@@ -73,9 +78,7 @@ def on(computer, python, resolved):
 
 
 def test_each_computer_gets_pinned_wheels_and_all_that_it_can_have(resolved):
-    lines = (ROOT / "constraints.txt").read_text(encoding="utf-8").splitlines()
-    pinned = {canonicalize_name(Requirement(x).name) for x in lines if x[:1].isalpha()}
-    assert [x for x, *_ in resolved if x not in pinned and not re.fullmatch(UNPINNED, x)] == []
+    pinned = {canonicalize_name(Requirement(x).name) for x in PINS}
     for python in PYTHONS:
         for computer, lacks in [
             (linux("x86_64"), set()),
@@ -88,3 +91,4 @@ def test_each_computer_gets_pinned_wheels_and_all_that_it_can_have(resolved):
         ]:
             asked, no_wheel = on(computer, python, resolved)
             assert (no_wheel, {"torch", "tiktoken"} - asked) == ([], lacks), (python, computer[0])
+            assert [x for x in asked - pinned if not re.fullmatch(UNPINNED, x)] == []

@@ -44,6 +44,17 @@ _KNOWN = [
         "The path of this folder is too long. Move it to a short one, such as C:\\batchlab.",
     ),
     (
+        "permission",
+        r"Permission ?(denied|Error)|Access is denied|Read-only file system|WinError (5|32)\]",
+        "A file could not be written. Close JupyterLab if it is open, or move this folder to a "
+        "place that you own.",
+    ),
+    (
+        "runtime library",
+        r"WinError (126|1114)\]|DLL load failed",
+        "A system library is missing. Install Microsoft's Visual C++ Redistributable.",
+    ),
+    (
         "certificate",
         r"certificate verify failed|self.signed certificate|CA certificate",
         "The server's certificate is not trusted, as behind a proxy that inspects traffic. Set "
@@ -51,7 +62,7 @@ _KNOWN = [
     ),
     (
         "proxy",
-        r"ProxyError|connect to proxy|407 ",
+        r"ProxyError|connect to proxy|407 (Proxy|Client)",
         "The proxy did not let the download through. Check HTTPS_PROXY, or use another network.",
     ),
     (
@@ -64,17 +75,6 @@ _KNOWN = [
         "refused",
         r"\b(?!404)[45]\d\d (Client Error|Server Error|error responses)|HTTP error [45]",
         "The package index refused the request. Try later, or check `pip config list`.",
-    ),
-    (
-        "permission",
-        r"Permission ?(denied|Error)|Access is denied|Read-only file system|WinError (5|32)\]",
-        "A file could not be written. Close JupyterLab if it is open, or move this folder to a "
-        "place that you own.",
-    ),
-    (
-        "runtime library",
-        r"WinError (126|1114)\]|DLL load failed",
-        "A system library is missing. Install Microsoft's Visual C++ Redistributable.",
     ),
     (
         NO_WHEEL.name,

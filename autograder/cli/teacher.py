@@ -63,6 +63,7 @@ def release(names: tuple[str, ...], no_exchange: bool, output: Path | None) -> N
         for lesson in lessons:
             places = releasing.release(course, lesson, exchange=not no_exchange)
             say(f"{lesson.name}: {' and '.join(map(str, places))}")
+            warn(*filter(None, [lesson.why_not_gradable]))
         if output:
             write_atomically(output, releasing.one_zip(course, lessons, output.stem))
             say(f"All in one: {output}")
@@ -90,6 +91,9 @@ def _run(
     rows = narrowed(course, class_table(course, lessons), section) if section else []
     wanted = {(row.lesson, row.student) for row in rows}
     for lesson in lessons:
+        if lesson.why_not_gradable:
+            warn(lesson.why_not_gradable)
+            continue
         with Batch.open(course, lesson, limits) as batch:
             pending = batch.pending(force)
             if students := [s for s in pending if not section or (lesson.name, s) in wanted]:

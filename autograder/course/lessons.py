@@ -9,6 +9,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -159,6 +160,20 @@ class Lesson:
             return self.notebook["metadata"].get("batchlab", {}).get("demonstrations", [])
         code = (cell for cell in self.cells if cell["cell_type"] == "code" and not grade_id(cell))
         return [fingerprint(source(cell)) for cell in code]
+
+    @property
+    def torch_exercises(self) -> list[str]:
+        return [name for name, cell in self.answers.items() if has_tag(cell, LOCAL)]
+
+    @property
+    def why_not_gradable(self) -> str:
+        """Without torch, right answers to its exercises would get no marks."""
+        if not self.torch_exercises or find_spec("torch"):
+            return ""
+        return (
+            f"{self.name} cannot be graded here: {' and '.join(self.torch_exercises)} need torch, "
+            "which is not installed. Install it, or grade on a computer that has it."
+        )
 
     @property
     def marked_by_hand(self) -> list[Cell]:

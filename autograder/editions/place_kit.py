@@ -11,6 +11,7 @@ from autograder.course import finder
 from autograder.course.folder import Course
 from autograder.editions.build import refuse_leaks
 from autograder.editions.kit import class_kit
+from autograder.errors import UserError
 from autograder.folders import replacing, write_tree
 
 
@@ -30,6 +31,8 @@ class PlaceKit(NbGraderPreprocessor):
             refuse_leaks(notebook | course.beside(lesson) | kit, [lesson])
             folder = course.root / "release" / lesson.name
             finder.add_to(lesson, nb)
+        elif lesson.why_not_gradable:
+            raise UserError(lesson.why_not_gradable)
         else:
             folder = course.folder("autograded", names["student"], lesson.name)
         with replacing(folder / "batchlab") as fresh:

@@ -9,11 +9,12 @@ from autograder.course import lesson_data
 from autograder.course.folder import Course
 from autograder.course.lessons import WELCOME, Lesson, bundled_lessons
 from autograder.course.migration import migrate
+from autograder.course.records import ExerciseMark
 from autograder.course.submission import Submission, Unusable, identify, read
 from autograder.editions.kit import class_kit
 from autograder.errors import UserError
 from autograder.grading.course_runner import course_runner
-from autograder.grading.marking import mark
+from autograder.grading.marking import Marked, mark
 from autograder.grading.runner import Mishap, Runner
 from autograder.locations import PACKAGE
 from autograder.sandbox import isolation
@@ -51,6 +52,15 @@ def _runner(
     return Runner(lesson, files, Limits(seconds or Limits.seconds), PACKAGE / "exercises")
 
 
+def _leave_out(names: list[str], marked: Marked) -> None:
+    """An exercise that cannot run here is neither right nor wrong."""
+    for name in marked.exercises.keys() & names:
+        message = f"{name}: needs torch, which is not installed. It does not count here."
+        marked.exercises[name] = ExerciseMark({}, 0, message=message)
+    marked.doubts = [doubt for doubt in marked.doubts if doubt.split()[0] not in names]
+    marked.doubts.append(f"The points leave out {' and '.join(names)}, which need torch.")
+
+
 def check(
     paths: Sequence[Path], seconds: float | None, warn: Callable[[str], None]
 ) -> list[dict[str, Any]]:
@@ -70,6 +80,8 @@ def check(
                         warn(gap)
                     runners = {lesson.path: runner}
                 marked = mark(lesson, submission, runners[lesson.path])
+                if lesson.why_not_gradable:
+                    _leave_out(lesson.torch_exercises, marked)
                 fields = ("score", "max_score", "mistake", "message")
                 results.append(
                     {

@@ -1,12 +1,14 @@
 """`batchlab gradescope`: pack one lesson, its exercises and the grader."""
 
+import sys
 import sysconfig
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.course.credit import credit_in
 from autograder.course.folder import Course, read_tree
-from autograder.course.lessons import LOCAL, Lesson, has_tag, is_answer
+from autograder.course.lessons import Lesson
 from autograder.course.shipped import library_files
 from autograder.editions.build import build
 from autograder.editions.kit import class_files
@@ -25,6 +27,7 @@ _LIBRARIES = [
     "psutil",
     "tiktoken",
 ]
+_IF_MISSING = {"tiktoken": "0.14.0", "torch": "2.13.0" if sys.version_info < (3, 15) else "2.15.0"}
 
 
 def _under(folder: str, files: dict[str, bytes]) -> dict[str, bytes]:
@@ -51,9 +54,15 @@ def _course_files(course: Course, lesson: Lesson) -> dict[str, bytes]:
     }
 
 
+def _pin(library: str) -> str:
+    """The version that is installed here. Gradescope's Linux has what this computer lacks."""
+    if library in _IF_MISSING and find_spec(library) is None:
+        return f"{library}=={_IF_MISSING[library]}\n"
+    return f"{library}=={version(library).partition('+')[0]}\n"
+
+
 def bundle(course: Course, lesson: Lesson) -> bytes:
-    needs_torch = any(is_answer(cell) and has_tag(cell, LOCAL) for cell in lesson.cells)
-    pins = [f"{x}=={version(x).partition('+')[0]}\n" for x in _LIBRARIES + ["torch"] * needs_torch]
+    pins = map(_pin, _LIBRARIES + ["torch"] * bool(lesson.torch_exercises))
     scripts, grader = read_tree(Path(__file__).parent), read_tree(PACKAGE)
     code = {k: file for k, file in grader.items() if not k.startswith(("resources/", "exercises/"))}
     files = {

@@ -28,6 +28,8 @@ def _check_first(out: Path) -> None:
             'Building the site needs JupyterLite. Run `pip install ".[site]"` in the batchlab '
             "folder, or use `python start.py site`."
         )
+    if not find_spec("torch"):
+        raise UserError("Building the site needs torch, to run the cells that a browser cannot.")
     runtime.tool("node")
 
 

@@ -12,7 +12,7 @@ from autograder.editions.kit import class_kit
 from autograder.editions.site import runtime, wheel
 from autograder.editions.site.front_page import add_links, front_page, local_page
 from autograder.editions.site.lesson_files import lesson_files
-from autograder.editions.site.lite import build_lite
+from autograder.editions.site.lite import add_scripts, build_lite
 from autograder.errors import UserError
 from autograder.folders import replacing, write_tree
 
@@ -68,6 +68,7 @@ def build(
         pyodide = wheel.pyodide_folder(pyodide, contents | data, Path(scratch, "compile"))
         tell("[4/4] Building JupyterLite")
         build_lite(site / "app", made.notebooks, pyodide, _PRELOAD, Path(scratch, "lite"))
+        add_scripts(site / "app")
         add_links(site / "app", lessons)
         marker = b"`batchlab site` made this folder, and replaces all of it when run again.\n"
         write_tree(site, pages | {MARKER: marker, ".nojekyll": b""})

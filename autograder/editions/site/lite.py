@@ -7,14 +7,26 @@ from typing import Any
 
 from jupyter_core.paths import jupyter_path
 
+from autograder.course.folder import read_tree
 from autograder.editions.site.runtime import run_tool
 from autograder.errors import UserError
 from autograder.folders import write_tree
 
 _EXTENSIONS = ("@jupyterlite/pyodide-kernel-extension", "@jupyter-widgets/jupyterlab-manager")
 _KERNEL = "@jupyterlite/pyodide-kernel-extension:kernel"
+_APPS = ("notebooks", "tree", "lab", "edit", "consoles")  # the first two link to the last two
+_ASKS_A_SERVER_FOR_ICONS = "@jupyter-notebook/notebook-extension:tab-icon"
+_SCRIPTS = Path(__file__).with_name("scripts")
+_HEAD = """<link rel="icon" href="../lab/favicon.ico">
+<link rel="stylesheet" href="../batchlab/page/style.css">
+<script type="module" src="../batchlab/page/main.js"></script>
+</head>"""
 _SETTINGS = {
-    "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 1},
+    # One clock writes every time here, so a file that is newer at all has come from another tab.
+    "@jupyterlab/docmanager-extension:plugin": {
+        "autosaveInterval": 1,
+        "lastModifiedCheckMargin": 1,
+    },
     "@jupyterlab/apputils-extension:themes": {"adaptive-theme": True},
 }
 
@@ -36,6 +48,7 @@ def build_lite(
     """Write a JupyterLite app to `out`. `preload` names packages to fetch as Pyodide starts."""
     kernel = {"disablePyPIFallback": True, "loadPyodideOptions": {"packages": preload}}
     page: dict[str, Any] = {"appName": "batchlab", "exposeAppInBrowser": True}
+    page["disabledExtensions"] = [_ASKS_A_SERVER_FOR_ICONS]
     extensions = [str(_extension(name)) for name in _EXTENSIONS]
     only_ours = {"ignore_sys_prefix": True, "federated_extensions": extensions}
     documents = {
@@ -50,5 +63,18 @@ def build_lite(
     write_tree(scratch / "files", notebooks)
     write_tree(scratch / "static" / "pyodide", pyodide)
     command = [sys.executable, "-m", "jupyterlite_core", "build", "--no-sourcemaps"]
-    command += ["--apps=notebooks", "--apps=tree", "--apps=lab", "--no-unused-shared-packages"]
+    command += [*(f"--apps={app}" for app in _APPS), "--no-unused-shared-packages"]
     run_tool("JupyterLite's build", [*command, f"--output-dir={out.resolve()}"], scratch)
+
+
+def add_scripts(app: Path) -> None:
+    """Add the folder `scripts` to a built app: `page` to each page, and `worker` to each kernel."""
+    files = {f"batchlab/{name}": file for name, file in read_tree(_SCRIPTS).items()}
+    for page in (f"{name}/index.html" for name in _APPS):
+        files[page] = (app / page).read_bytes().replace(b"</head>", _HEAD.encode(), 1)
+    config = json.loads((app / "jupyter-lite.json").read_bytes())
+    kernel = config["jupyter-config-data"]["litePluginSettings"][_KERNEL]
+    kernel["pyodideUrl"] = "./batchlab/worker/main.js"
+    fetched = [path for path in (app / "static/pyodide").iterdir() if path.suffix != ".mjs"]
+    kernel["loadPyodideOptions"]["totalBytes"] = sum(path.stat().st_size for path in fetched)
+    write_tree(app, files | {"jupyter-lite.json": json.dumps(config).encode()})

@@ -1,0 +1,27 @@
+// What batchlab adds to each page of the JupyterLite app.
+import { showLoading } from "./loading.js";
+import { saveSafely } from "./saving.js";
+import { makeStopWork } from "./stopping.js";
+import { watchWorkers } from "./workers.js";
+
+async function startedApp() {
+  while (!window.jupyterapp) await new Promise((done) => setTimeout(done, 20));
+  return window.jupyterapp;
+}
+
+const loading = showLoading();
+watchWorkers(loading.python);
+const app = await startedApp();
+app.restored.then(loading.pageIsReady);
+
+const prepared = new WeakSet();
+function prepare() {
+  const widget = app.shell.currentWidget;
+  const sessionContext = widget?.sessionContext ?? widget?.context?.sessionContext;
+  if (!sessionContext || prepared.has(sessionContext)) return;
+  prepared.add(sessionContext);
+  if (widget.context) saveSafely(widget.context);
+  makeStopWork(sessionContext);
+}
+app.shell.currentChanged.connect(prepare);
+prepare();

@@ -1,0 +1,67 @@
+// Each kernel's Python runs in a worker. JupyterLite keeps these to itself, so see them being made.
+export const workers = new Map(); // by the kernel's id
+
+export function watchWorkers(loading) {
+  // JupyterLite has another kind of worker for hosts that isolate a page. Use one kind everywhere.
+  Object.defineProperty(window, "crossOriginIsolated", { value: false });
+
+  window.Worker = class extends Worker {
+    isReady = false;
+    #lastReply;
+    #goOn;
+    #ended = Promise.withResolvers();
+
+    /** JupyterLite makes one call at a time, and the first starts Python. */
+    postMessage(call, ...rest) {
+      this.#lastReply = this.#replyTo(call);
+      const kernelId = call.argumentList?.[0]?.value?.kernelId;
+      if (kernelId) this.#watchStart(kernelId);
+      super.postMessage(call, ...rest);
+    }
+
+    terminate() {
+      this.#ended.resolve();
+      super.terminate();
+    }
+
+    /** Interrupt the running cell, if there is one, and wait until it has ended. */
+    async interrupt() {
+      URL.revokeObjectURL(this.#goOn);
+      await Promise.race([this.#lastReply, this.#ended.promise]);
+      this.#allowToGoOn();
+    }
+
+    /** Python goes on for as long as this address exists: see worker/interrupt.js. */
+    #allowToGoOn() {
+      this.#goOn = URL.createObjectURL(new Blob());
+      super.postMessage({ goOn: this.#goOn });
+    }
+
+    #replyTo(call) {
+      return new Promise((resolve) => {
+        const listen = ({ data }) => {
+          if (data.id !== call.id) return;
+          this.removeEventListener("message", listen);
+          resolve(data);
+        };
+        this.addEventListener("message", listen);
+      });
+    }
+
+    async #watchStart(kernelId) {
+      workers.set(kernelId, this);
+      loading.begun();
+      this.onerror = () => loading.failed();
+      this.onmessage = ({ data }) => {
+        if (data.loaded) loading.progress(data.loaded, data.total);
+        if (data.failedFile) loading.failed(data.failedFile);
+      };
+      const reply = await this.#lastReply;
+      this.onerror = this.onmessage = null;
+      if (reply.name === "throw") return loading.failed();
+      this.isReady = true;
+      this.#allowToGoOn();
+      loading.ready();
+    }
+  };
+}

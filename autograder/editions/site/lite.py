@@ -68,7 +68,7 @@ def build_lite(
 
 
 def add_scripts(app: Path) -> None:
-    """Add the folder `scripts` to a built app: `page` to each page, and `worker` to each kernel."""
+    """Copy `scripts` into a built app. Each page loads `page`, and each kernel `worker`."""
     files = {f"batchlab/{name}": file for name, file in read_tree(_SCRIPTS).items()}
     for page in (f"{name}/index.html" for name in _APPS):
         files[page] = (app / page).read_bytes().replace(b"</head>", _HEAD.encode(), 1)

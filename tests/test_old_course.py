@@ -22,6 +22,7 @@ from support import CHECKS, solution
 from teaching import LESSON, Work, exported, gradebook, make_zip, run
 
 FORMAT_1 = "a607327"
+pytestmark = pytest.mark.needs("history")
 NAME = f"{LESSON}.ipynb"
 EXPECTED = {
     "right": ("graded", "14"),

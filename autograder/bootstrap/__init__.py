@@ -49,14 +49,16 @@ def main(arguments: list[str]) -> int:
         return 130
     if command == "setup":
         return 0
+    variables = {"PATH": environment.path}
     if command == "test":
+        variables["PYTHONUTF8"] = "1"  # the tests read text without naming its encoding
         run = ["-m", "pytest", "-n", "auto", "--maxprocesses=4", *rest]
     else:
         run = ["-P", "-m", "autograder", *arguments]
     child = subprocess.Popen(
         [environment.python, *run],
         cwd=ROOT if command == "test" else None,
-        env=os.environ | {"PATH": environment.path},
+        env=os.environ | variables,
     )
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the child, which decides
     signal.signal(signal.SIGTERM, lambda *_: child.terminate())

@@ -1,13 +1,14 @@
 """Collecting from nbgrader's exchange."""
 
 import os
-import pwd
 from pathlib import Path
 
 import pytest
 
 from autograder.collecting import download
 from term import BLANK, NAME, RIGHT, TINY
+
+pytestmark = pytest.mark.needs("posix")  # as the exchange does
 
 
 @pytest.fixture
@@ -66,6 +67,8 @@ def test_the_exchanges_time_zone(term, submit, zone, stamp, in_utc):
 
 
 def test_a_folder_of_another_user_displaces_nothing(term, submit, monkeypatch):
+    import pwd
+
     ann, eve = [user for user in pwd.getpwall() if user.pw_uid not in (0, os.geteuid())][:2]
     owners = {
         submit(ann.pw_name): ann,

@@ -263,6 +263,7 @@ def test_teams_in_moodle(term):
     assert "Owls: graded" in term("accept", TINY, "b") and "Owls" in term("history", "b")
 
 
+@pytest.mark.needs("posix")  # as the exchange does
 def test_feedback_goes_back_the_way_that_work_came(term, tmp_path):
     term.collect(
         {

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import sys
 
 import pytest
 
@@ -109,7 +108,7 @@ def test_check_outside_a_course_is_not_fooled(tmp_path, monkeypatch, isolation, 
     assert [result["score"] for result in json.loads(said)] == [FULL, 0, 0]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Isolation is a Linux feature.")
+@pytest.mark.needs("linux")
 def test_a_cell_finds_no_secret_in_its_memory_or_its_files(course):
     from autograder.locations import NOTEBOOKS, PACKAGE
 

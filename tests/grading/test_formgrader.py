@@ -91,6 +91,7 @@ def mark_by_hand(page, url, student):
             page.locator(field).blur()
 
 
+@pytest.mark.needs("posix")  # as the exchange does
 def test_every_button_does_what_our_command_does(course, tmp_path):
     exchange = with_exchange(course, tmp_path)
     (course / "source" / LESSON / progress.FILE_NAME).write_text("{}")
@@ -136,6 +137,7 @@ def test_every_button_does_what_our_command_does(course, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")  # of nbgrader's half-built rows
+@pytest.mark.needs("posix")  # as the exchange does
 def test_nbgraders_own_feedback_is_current_and_quotes_no_hidden_test(course, tmp_path):
     exchange = with_exchange(course, tmp_path)
     (course / "source" / LESSON / progress.FILE_NAME).write_text("{}")

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import sysconfig
 import time
 import zipfile
@@ -18,7 +17,7 @@ from packaging.utils import canonicalize_name
 
 from teaching import LESSON, Work, run
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs on Linux.")
+pytestmark = pytest.mark.needs("linux")
 
 
 def not_installed_by(requirements):

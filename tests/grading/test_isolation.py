@@ -15,7 +15,7 @@ import pytest
 from autograder.locations import NOTEBOOKS, PACKAGE
 from teaching import LESSON, Work, exported, hand_in, run
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Isolation is a Linux feature.")
+pytestmark = pytest.mark.needs("linux")
 
 
 def attempts(course, layers, actions, **variables):

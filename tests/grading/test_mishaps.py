@@ -1,6 +1,5 @@
 """A process of the grader's is killed, or its disk is full. That must not cost a student marks."""
 
-import sys
 import threading
 from contextlib import contextmanager, suppress
 
@@ -9,7 +8,7 @@ import pytest
 
 from teaching import FULL, Work, exported, hand_in, run
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It finds processes by name.")
+pytestmark = pytest.mark.needs("linux")  # it finds processes by name
 
 # The process takes a name while it is inside the check, and waits there once.
 WAITS = """import ctypes, time

@@ -1,6 +1,7 @@
 """What every check does, whatever the exercise."""
 
 import ast
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -157,3 +158,20 @@ def test_the_library_imports_neither_the_grader_nor_the_network():
                 modules = [getattr(node, "module", None) or alias.name for alias in node.names]
                 imported |= {module.partition(".")[0] for module in modules}
     assert not imported & {"autograder", "pooch", "requests", "urllib", "http"}
+
+
+def test_a_loop_that_prints_does_not_bury_the_hints(tmp_path):
+    cell = """import batchlab
+def max_offset(n, size):
+    for number in range(0, 400, 2):
+        print(number)
+        display(number + 1)
+try:
+    batchlab.check("max_offset")
+finally:
+    display("after")
+"""
+    command = [sys.executable, "-Xutf8", "-m", "IPython", f"--ipython-dir={tmp_path}", "-c", cell]
+    shown = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8").stdout
+    assert re.search(r"printed  0\s+1\s+2\s+3\s+4\s+5\s+6\s+7\s+\S+ \(the rest is not", shown)
+    assert "399" not in shown and "'after'" in shown

@@ -73,6 +73,12 @@ def _expected(truth: Outcome, got: Outcome) -> Any:
     return truth.value if got.kind != "flaw" or comparable else None
 
 
+def _first_lines(printed: str, most: int = 8) -> str:
+    """Enough of what an answer printed to debug with, and too little to bury the hints."""
+    lines = printed.strip().splitlines()
+    return "\n".join(lines[:most] + ["… (the rest is not shown)"] * (len(lines) > most))
+
+
 def describe(verdict: Verdict) -> Finding:
     """What a verdict has to say, without the exercise behind it."""
     finding = Finding(verdict.exercise.name, verdict.status, verdict.cases_run, verdict.mistake)
@@ -90,7 +96,7 @@ def describe(verdict: Verdict) -> Finding:
         inputs={name: _input(value) for name, value in case.inputs.items() if name[0] != "_"},
         expected=_expected(truth, got),
         yours=got.value if got.kind == "value" else got.got,
-        printed=got.printed.strip(),
+        printed=_first_lines(got.printed),
     )
 
 

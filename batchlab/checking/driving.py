@@ -5,10 +5,11 @@ Under a grader this runs in the student's process. Nothing that it sends back sa
 
 import io
 import linecache
+import sys
 import traceback
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext, redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -37,6 +38,21 @@ class _ShortLog(io.StringIO):
     def write(self, text: str) -> int:
         super().write(text[: max(0, 600 - self.tell())])
         return len(text)
+
+
+@contextmanager
+def _display_as_print() -> Iterator[None]:
+    """In a notebook, `display` goes past stdout, so a loop around it would flood the page."""
+    shell = (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
+    if not shell:
+        yield
+        return
+    publish = shell.display_pub.publish
+    shell.display_pub.publish = lambda data, *_, **__: print(data.get("text/plain", ""))
+    try:
+        yield
+    finally:
+        shell.display_pub.publish = publish
 
 
 def is_stream(value: Any) -> bool:
@@ -70,6 +86,7 @@ def drive(driver: Driver, answer: Any, request: Request, *, trusted: bool = Fals
         with (
             redirect_stdout(log),
             redirect_stderr(_ShortLog()),
+            _display_as_print(),
             warnings.catch_warnings(action="ignore"),
             nullcontext() if trusted else limited(module),
         ):

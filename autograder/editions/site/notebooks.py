@@ -29,6 +29,8 @@ def local_demonstrations(lesson: Lesson) -> list[Cell]:
 def for_a_browser(lesson: Lesson, notebook: Any) -> None:
     """Mark the cells of a learner's copy that a browser cannot run."""
     for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.metadata["trusted"] = True  # JupyterLite has no signatures, and goes by this
         if cell.cell_type == "code" and has_tag(cell, LOCAL) and not is_test(cell):
             cell.source = f"%%local {_key(lesson, cell)}\n{cell.source}"
     if local_demonstrations(lesson):

@@ -29,15 +29,13 @@ def workspace(parent: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def replacing(target: Path, keep_old_at: Path | None = None) -> Iterator[Path]:
+def replacing(target: Path) -> Iterator[Path]:
     """Give a folder to fill. If that succeeds it becomes `target`; if not, nothing changes."""
     with workspace(target.parent) as space:
         (space / "new").mkdir()
         yield space / "new"
         if target.exists():
-            old = keep_old_at or space / "old"
-            old.parent.mkdir(parents=True, exist_ok=True)
-            target.rename(old)
+            target.rename(space / "old")
         (space / "new").rename(target)
 
 

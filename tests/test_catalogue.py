@@ -34,7 +34,8 @@ def as_released(name):
 @each_check
 def test_right_answers_get_full_marks(name):
     exercise = exercises.load(name)
-    assert len(exercise.right_answers) >= 2
+    assert exercise.truth.code, f"Give {name} a private file with an `@exercise.oracle`."
+    assert len(exercise.right_answers) >= 2, "Add right answers with `exercise.right`."
     for seed, answer in enumerate([solution(exercise.answer_name), *exercise.right_answers]):
         send = here(exercise.driver, answer)
         verdict = judge_through(
@@ -48,7 +49,9 @@ def test_each_mistake_gets_its_own_name_without_any_code(name):
     exercise, released = exercises.load(name), as_released(name)
     assert judge(released, solution(exercise.answer_name)).status == "passed"
     verdicts = [judge(released, mistake.code) for mistake in exercise.mistakes]
-    assert [v.mistake for v in verdicts] == [mistake.name for mistake in exercise.mistakes]
+    for mistake, verdict in zip(exercise.mistakes, verdicts):
+        assert verdict.status != "passed", f"Add a visible case that {mistake.name} fails."
+        assert verdict.mistake == mistake.name, "Add a visible case that tells these two apart."
     assert all(exercise.explain(v.mistake) in card(v).alt for v in verdicts)
 
 

@@ -3,17 +3,15 @@
 import ast
 import re
 from collections import Counter
-from contextlib import suppress
 from importlib import import_module
 
 import pytest
 
 import batchlab
-from autograder import exercises
 from batchlab.drills import draw, kinds_of
 from batchlab.drills.session import _endless_form
 from batchlab.questions.drawing import printed
-from support import oracle
+from support import oracle, results_with
 
 KINDS = kinds_of()
 
@@ -22,18 +20,6 @@ def stated(question):
     """Each `name = value` that the learner can read, so a proof knows no more than they do."""
     pairs = re.findall(r"`(\w+) = ([^`]+)`", printed(question).alt)
     return {name: ast.literal_eval(value) for name, value in pairs}
-
-
-def results_with(mistake, prove):
-    """What a proof gives with each form of a mistake in the place of an oracle."""
-    used = set()
-    prove(lambda name: used.add(name) or oracle(name))
-    for exercise in used:
-        for known in exercises.load(exercise).mistakes:
-            if known.name == mistake:
-                swapped = {exercise: known.code}
-                with suppress(Exception):  # some forms crash, where another gives a number
-                    yield prove(lambda name, swapped=swapped: swapped.get(name) or oracle(name))
 
 
 @pytest.mark.parametrize("name", KINDS)
@@ -53,7 +39,7 @@ def test_the_answers_are_what_code_gives(name, tmp_path, monkeypatch):
             assert question.right.value == pytest.approx(truth), question.text
         for answer in question.answers:
             if answer.mistake:
-                results = results_with(answer.mistake, prove)
+                results = results_with(answer.mistake, prove, oracle)
                 assert pytest.approx(answer.value) in results, (answer.mistake, question.text)
 
 

@@ -7,7 +7,7 @@ import pytest
 from nbformat import v4
 
 from autograder.course.lesson_data import manual_for
-from autograder.course.lessons import as_notebook, has_tag, is_test, source
+from autograder.course.lessons import as_notebook, checks_in, has_tag, is_test, points, source
 from autograder.course.names import analyse
 from autograder.editions.build import build
 from autograder.editions.illustrations import ILLUSTRATION, cells_to_run, illustrate
@@ -23,7 +23,13 @@ def test_a_lesson_has_its_parts(lesson):
     text = "\n".join(map(source, lesson.cells))
     assert len(re.findall(r"· about \d+ minutes\*", text)) == len(lesson.answers)
     assert list(lesson.tests) == list(lesson.answers)
-    assert all("BEGIN HIDDEN TESTS" in source(cell) for cell in filter(is_test, lesson.cells))
+    for cell in filter(is_test, lesson.cells):
+        assert "BEGIN HIDDEN TESTS" in source(cell) and has_tag(cell, "raises-exception")
+        assert len(checks_in(cell)) == 1, "`check` and `check_hidden` must have the same name."
+    stated = re.findall(r"\*([^*\n]*)· about", text)
+    stated = [sum(map(int, re.findall(r"(?:^|, |and )(\d+) ", line))) for line in stated]
+    worth = [sum(map(points, cells)) for cells in lesson.tests.values()]
+    assert stated == worth
     assert not any(cell.get("outputs") for cell in lesson.cells)
 
 

@@ -5,12 +5,11 @@ from importlib import import_module
 import pytest
 
 import batchlab
-from autograder import exercises
 from batchlab.questions import Question, questions_of, right, wrong
 from batchlab.questions.drawing import printed, response
 from batchlab.questions.form import form
 from batchlab.questions.question import NotAnAnswer, read
-from support import LESSONS, solution
+from support import LESSONS, results_with, solution
 
 QUESTIONS = {name: x for lesson in LESSONS for name, (_, x) in questions_of(lesson[:2]).items()}
 NUMBER = Question("How many?", [right(1024, "Because."), wrong(0.5, "Half.", "a_half")], unit="%")
@@ -19,17 +18,6 @@ NUMBER = Question("How many?", [right(1024, "Because."), wrong(0.5, "Half.", "a_
 def proof_of(name):
     lesson, _, subject = name.partition("-")
     return getattr(import_module(f"proofs.lesson{lesson}"), subject.replace("-", "_"))
-
-
-def results_with(mistake, proof):
-    """What a proof gives when one form of a mistake stands in for the solution."""
-    used = set()
-    proof(lambda name: used.add(name) or solution(name))
-    for exercise in used:
-        for known in exercises.load(exercise).mistakes:
-            if known.name == mistake:
-                swapped = {exercise: known.code}
-                yield proof(lambda name, swapped=swapped: swapped.get(name) or solution(name))
 
 
 @pytest.mark.parametrize("name", QUESTIONS)
@@ -44,7 +32,9 @@ def test_the_answers_are_what_code_gives(name):
     assert meant(proof(solution)) == [question.right]
     for answer in question.answers:
         if answer.mistake:
-            assert [answer] in map(meant, results_with(answer.mistake, proof)), answer.mistake
+            assert [answer] in map(meant, results_with(answer.mistake, proof, solution)), (
+                answer.mistake
+            )
 
 
 @pytest.mark.parametrize("name", QUESTIONS)

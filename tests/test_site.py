@@ -125,7 +125,8 @@ def test_a_class_edition_holds_no_solution(course_of, tmp_path):
         assert [name for name, content in files.items() if word in content] == []
     page = (tmp_path / "out/read/02_windows.html").read_text(encoding="utf-8")
     assert "This cell uses your" in page and "Made with the course" not in page
-    assert sum(map(is_test, json.loads(files["02_windows.ipynb"])["cells"])) == 3
+    tests = sum(map(is_test, json.loads(files["02_windows.ipynb"])["cells"]))
+    assert tests == len(LESSONS["02_windows"].outline()["checks"])
 
 
 def test_the_build_spares_other_folders_and_leaves_nothing_half_made(tmp_path, monkeypatch):

@@ -2,11 +2,27 @@
 
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-PATH = click.Path(path_type=Path, readable=False)
+from autograder.course.folder import Course
 
+if TYPE_CHECKING:
+    from autograder.course.standing import Standing
+
+PATH = click.Path(path_type=Path, readable=False)
+_REACH_STUDENTS = ("source", "kit", "release")
+_COURSES_OWN = re.compile(
+    r"exercises|submitted|replaced|decisions|records|batchlab\.toml|gradebook\.db"
+    r"|nbgrader_config\.py|(roster|extensions)\.(csv|xlsx)"
+)
+
+lessons_argument = click.argument("names", metavar="[LESSON...]", nargs=-1)
+lesson_argument = click.argument("name", metavar="LESSON")
+section_option = click.option(
+    "--section", default="", metavar="NAME", help="Only this section of the roster."
+)
 own_text = click.option(
     "--text",
     type=PATH,
@@ -27,6 +43,33 @@ timeout = click.option(
     metavar="SECONDS",
     help="The time allowed for each cell.  [default: 30]",
 )
+
+
+def _safe_place(ctx: click.Context, _: object, path: Path | None) -> Path | None:
+    """Refuse to write where students would get it, or over what the course is made of."""
+    course = path and Course.around(path.resolve().parent)
+    if path and course:
+        top = path.resolve().relative_to(course.root).parts[0].casefold()
+        if top in _REACH_STUDENTS and not top == ctx.command.name == "release":
+            raise click.BadParameter(f"Students could get it from {top}/. Name another place.")
+        if _COURSES_OWN.fullmatch(top):
+            raise click.BadParameter(f"The course reads {top}. Name another place.")
+    return path
+
+
+def output_option(help: str = "Where to write it.", metavar: str = "FILE", **more: Any) -> Any:
+    return click.option(
+        "-o", "--output", type=PATH, callback=_safe_place, help=help, metavar=metavar, **more
+    )
+
+
+def attention(table: "list[Standing]") -> list[str]:
+    return [
+        f"  {row.status:<12}  {row.lesson}  {row.student}: {' '.join(row.reasons)}"
+        + f" ({row.name})" * bool(row.name)
+        for row in table
+        if row.reasons
+    ]
 
 
 def say(text: str, *, err: bool = False) -> None:

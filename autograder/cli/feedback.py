@@ -6,8 +6,7 @@ from pathlib import Path
 
 import click
 
-from autograder.cli.common import say, warn
-from autograder.cli.teacher import lessons_argument, output_option, section_option
+from autograder.cli.common import lessons_argument, output_option, say, section_option, warn
 from autograder.course.folder import Course
 from autograder.errors import UserError
 from autograder.folders import zipped
@@ -16,7 +15,7 @@ from batchlab.files import write_atomically
 
 @click.command()
 @lessons_argument
-@output_option
+@output_option()
 @section_option
 def feedback(names: tuple[str, ...], output: Path | None, section: str) -> None:
     """Zip the feedback pages for your LMS, and hand out those that came by the exchange."""
@@ -25,8 +24,6 @@ def feedback(names: tuple[str, ...], output: Path | None, section: str) -> None:
     from autograder.reporting.sections import file_name, left_to_nobody, narrowed
 
     course = Course.here()
-    if output and output.resolve().is_relative_to(course.root / "source"):
-        raise UserError(f"{output} would be released to the whole class. Name another file.")
     with course.locked():
         table = refresh(course, course.handed_in(names), warn)
         handed_in = [row for row in narrowed(course, table, section) if row.status != "missing"]

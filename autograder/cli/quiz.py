@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from autograder.cli.common import PATH, say, warn
+from autograder.cli.common import output_option, say, warn
 from autograder.course.folder import Course
 
 
 @click.command()
 @click.argument("names", metavar="LESSON...", nargs=-1, required=True)
-@click.option("-o", "--output", type=PATH, metavar="DIR", required=True, help="Where to write it.")
+@output_option(metavar="DIR", required=True)
 @click.option(
     "--title", default="", help="The heading. Another title gives other numbers, as for a resit."
 )
@@ -39,7 +39,7 @@ def quiz(
     course = Course.here()
     drawn = draw_quiz(course, names, title=title, n_questions=questions, n_papers=papers, warn=warn)
     files = quiz_files(drawn)
-    write_folder(course, output, files)
+    write_folder(output, files)
     whose = "numbered" if drawn.is_numbered else "one for each student on the roster"
     say(f"{drawn.title}: {', '.join(drawn.kinds)}. Papers: {len(drawn.papers)}, {whose}.")
     say(f"Wrote {', '.join(files)} in {output}. Only papers.html is for students.")

@@ -8,8 +8,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from autograder.cli.common import PATH, say, warn
-from autograder.cli.teacher import _attention, lessons_argument, output_option, section_option
+from autograder.cli.common import (
+    PATH,
+    attention,
+    lessons_argument,
+    output_option,
+    say,
+    section_option,
+    warn,
+)
 from autograder.course.folder import Course
 from autograder.course.lessons import Lesson
 from autograder.errors import UserError
@@ -116,7 +123,7 @@ def _totals_for_an_lms(
 @click.option("--assignment", default="", metavar="NAME", help="Its name or id in Canvas.")
 @click.option("--totals", is_flag=True, help="Add the lessons up, to one grade for each student.")
 @section_option
-@output_option
+@output_option()
 def export(
     names: tuple[str, ...],
     kind: str,
@@ -155,14 +162,14 @@ def export(
         warnings = _write(moodle_sheet(table, course_roster(course.root), worksheet), output)
     else:
         warnings = _write(plain_sheet(with_members(table)), output)
-    if lines := _attention(table):
+    if lines := attention(table):
         warn("Look at these before you upload. A failed one has no score.", *lines)
     warn(*warnings)
 
 
 @click.command()
 @lessons_argument
-@output_option
+@output_option()
 @section_option
 def report(names: tuple[str, ...], output: Path | None, section: str) -> None:
     """Write one page on the class: report.html, unless you name a file."""

@@ -5,34 +5,25 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from autograder.cli.common import PATH, own_text, say, timeout, warn
+from autograder.cli.common import (
+    PATH,
+    attention,
+    lesson_argument,
+    lessons_argument,
+    output_option,
+    own_text,
+    say,
+    section_option,
+    timeout,
+    warn,
+)
 from autograder.course.folder import Course
 from autograder.course.lessons import Lesson, points
 from autograder.errors import UserError
 from batchlab.files import write_atomically
-
-if TYPE_CHECKING:
-    from autograder.course.standing import Standing
-
-lessons_argument = click.argument("names", metavar="[LESSON...]", nargs=-1)
-lesson_argument = click.argument("name", metavar="LESSON")
-output_option = click.option("-o", "--output", type=PATH, metavar="FILE", help="Where to write it.")
-section_option = click.option(
-    "--section", default="", metavar="NAME", help="Only this section of the roster."
-)
-
-
-def _attention(table: "list[Standing]") -> list[str]:
-    return [
-        f"  {row.status:<12}  {row.lesson}  {row.student}: {' '.join(row.reasons)}"
-        + f" ({row.name})" * bool(row.name)
-        for row in table
-        if row.reasons
-    ]
 
 
 @click.command()
@@ -49,7 +40,7 @@ def init(folder: Path, text: Path | None) -> None:
 @click.command()
 @lessons_argument
 @click.option("--no-exchange", is_flag=True, help="Write the folder and the zip only.")
-@click.option("-o", "--output", type=PATH, metavar="FILE", help="Also put them all in this zip.")
+@output_option("Also put them all in this zip.")
 def release(names: tuple[str, ...], no_exchange: bool, output: Path | None) -> None:
     """Make the students' version of these lessons, or of all."""
     from autograder.editions import release as releasing
@@ -64,6 +55,8 @@ def release(names: tuple[str, ...], no_exchange: bool, output: Path | None) -> N
             places = releasing.release(course, lesson, exchange=not no_exchange)
             say(f"{lesson.name}: {' and '.join(map(str, places))}")
             warn(*filter(None, [lesson.why_not_gradable]))
+            if own := [name for name in course.beside(lesson) if not name.startswith("data/")]:
+                say(f"  Students also get: {', '.join(own)}")
         if output:
             write_atomically(output, releasing.one_zip(course, lessons, output.stem))
             say(f"All in one: {output}")
@@ -143,7 +136,7 @@ def grade(
             say(f"  {unknown} came without a time of submission, so their lateness is unknown.")
         if unknown or any(LATE_BY_UNKNOWN in row.reasons for row in rows):
             say("  You can give times in extensions.csv, with columns student, lesson, handed_in.")
-    for line in _attention(table):
+    for line in attention(table):
         say(line)
     sys.exit(any(row.needs_attention for row in table))
 
@@ -178,7 +171,7 @@ def accept(name: str, students: Sequence[str], attempt: int | None, reason: str)
 
 @click.command()
 @lesson_argument
-@output_option
+@output_option()
 def gradescope(name: str, output: Path | None) -> None:
     """Write a Gradescope autograder zip for a lesson."""
     from autograder.editions.gradescope.bundle import bundle

@@ -175,20 +175,20 @@ def placed_in(
     entries = [entry for entry in entries if not entry.escapes]
     placed = layouts.place(entries, context)
     owned = {id(file.entry) for file in placed}
-    has_index = placed and placed[0].system == "brightspace"
+    system = placed[0].system if placed else ""
     result.problems += [
         f"{entry.path} could not be placed: its name does not say whose it is."
         for entry in entries
         if id(entry) not in owned
         and not (context.other_lessons - context.wanted).intersection(entry.path.parts[:-1])
-        and not (is_checkpoint(entry.path) or (has_index and entry.path.name == "index.html"))
+        and not (is_checkpoint(entry.path) or entry.path.name == layouts.INDEX_FILES.get(system))
     ]
     if all(file.lesson and context.lesson for file in placed):
         raise UserError(
             f"No submission was found in {source}. It should be an LMS download, or hold a "
             f"folder or notebook named after each student. {' '.join(result.problems[:3])}"
         )
-    if context.zone is None and placed[0].system != "exchange" and any(x.when for x in placed):
+    if not context.zone and system in layouts.TIMES_WITHOUT_A_ZONE and any(x.when for x in placed):
         result.notices.append(
             "Times were read in this computer's zone: see timezone in batchlab.toml."
         )
@@ -196,12 +196,10 @@ def placed_in(
 
 
 def context_of(course: Course, lesson: str) -> Context:
-    dates = course.settings.due
-    due = dates.get(lesson) if lesson else next(iter(dates.values()), None)
     return Context(
         lesson,
         other_lessons=frozenset(course.lesson_names) - {lesson},
-        zone=course.settings.timezone or (due.tzinfo if due else None),
+        zone=course.settings.zone_of(lesson or next(iter(course.settings.due), "")),
         people=roster.course_roster(course.root),
         students=frozenset(path.name.casefold() for path in course.root.glob("submitted/*")),
     )

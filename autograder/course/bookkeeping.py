@@ -1,6 +1,6 @@
 """Record what people entered in formgrader, and make the gradebook show the students' standings."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -159,10 +159,11 @@ def _update(gradebook: Any, course: Course, lesson: Lesson) -> Iterator[str]:
     first_notes(course, name).unlink(missing_ok=True)
 
 
-def update_gradebook(course: Course, lesson: Lesson) -> list[str]:
-    """Record a lesson's edits, then show its standings. Returns what to tell the user."""
+def update_gradebook(course: Course, lesson: Lesson, tell: Callable[[str], object]) -> None:
+    """Record what was done in formgrader, then show the lesson's standings there."""
     with book.open_gradebook(course) as gradebook:
-        return list(_update(gradebook, course, lesson))
+        for notice in list(_update(gradebook, course, lesson)):
+            tell(notice)
 
 
 def _first_and_last(name: str) -> tuple[str, str]:

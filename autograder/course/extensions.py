@@ -9,6 +9,7 @@ from pathlib import Path
 from autograder.course import roster
 from autograder.course.directory import Directory
 from autograder.course.folder import Course
+from autograder.course.settings import in_utc
 from autograder.course.spreadsheets import Rows, read_rows, squashed, table_files, unread
 from autograder.course.typed_times import typed_time
 from autograder.errors import UserError
@@ -39,7 +40,7 @@ class Extension:
         """A day is a day on the wall clock, even if the clocks change."""
         if self.days is None or due is None:
             return self.due
-        return _in_utc(due.replace(tzinfo=UTC).astimezone(zone or UTC) + timedelta(self.days))
+        return in_utc(due.replace(tzinfo=UTC).astimezone(zone or UTC) + timedelta(self.days))
 
     def over(self, other: "Extension") -> "Extension":
         """This, with what it leaves open taken from `other`."""
@@ -47,15 +48,6 @@ class Extension:
         reason = "; ".join(filter(None, dict.fromkeys([other.reason, self.reason])))
         handed_in = self.handed_in or other.handed_in
         return Extension(self.student, moved.days, moved.due, handed_in, reason)
-
-
-def _in_utc(moment: datetime) -> datetime:
-    return moment.astimezone(UTC).replace(tzinfo=None)
-
-
-def zone_of(course: Course, lesson: str) -> tzinfo | None:
-    due = course.settings.due.get(lesson)
-    return course.settings.timezone or (due.tzinfo if due else None)
 
 
 def _heading_row(rows: Rows) -> int:
@@ -77,7 +69,7 @@ def _lessons(course: Course, text: str) -> list[str]:
 
 def _extension(cells: dict[str, str], zone: tzinfo | None) -> Extension:
     def time(key: str) -> datetime | None:
-        return _in_utc(typed_time(cells[key], zone, whole_day=key == "due")) if cells[key] else None
+        return in_utc(typed_time(cells[key], zone, whole_day=key == "due")) if cells[key] else None
 
     days = re.fullmatch(r"\+?(\d{1,3}(?:[.,]\d\d?)?)(?: ?d(?:ays?)?)?", cells["days"].casefold())
     if cells["days"] and not days:
@@ -123,7 +115,7 @@ def read_table(course: Course) -> list[tuple[str, Extension]]:
                 raise ValueError("it names no student")
             if not lessons and (cells["due"] or cells["handed_in"]):
                 raise ValueError("a date needs a lesson. Only days can be given for all")
-            found += [(x, _extension(cells, zone_of(course, x))) for x in lessons or [""]]
+            found += [(x, _extension(cells, course.settings.zone_of(x))) for x in lessons or [""]]
         except (ValueError, OverflowError, UserError) as error:
             shown = ", ".join(filter(None, row))
             raise UserError(

@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 
 from autograder.course import decisions
 from autograder.course.decisions import CLASS, Decision
 from autograder.course.entries import FORMGRADER, Entry
 from autograder.course.folder import Course
+from autograder.course.settings import in_utc
 
 _DAY = 24 * 60 * 60
 LATE_BY_UNKNOWN = "Canvas marks it late but gives no time, so no penalty was taken."
@@ -29,7 +30,7 @@ def deadline(course: Course, lesson: str, entry: Entry | None) -> Deadline:
     entered = entry.by_hand["due", ""] if entry else None
     moved = bool(entry and entered != entry.shown.due)
     if setting := course.settings.due.get(lesson):
-        due = setting.astimezone(UTC).replace(tzinfo=None)
+        due = in_utc(setting)
         conflict = (
             f"The due date of {lesson} in batchlab.toml, {due} UTC, is the one that counts. "
             f"Formgrader's was {f'set to {entered} UTC' if entered else 'removed'}. To move it, "

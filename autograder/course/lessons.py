@@ -185,9 +185,12 @@ class Lesson:
         return [str(seed) for cell in self.cells for seed in seeds(cell) if seed > 99_999]
 
     @property
+    def graded(self) -> list[Cell]:
+        return [c for c in self.cells if nbgrader_field(c, "grade") or nbgrader_field(c, "task")]
+
+    @property
     def max_score(self) -> float:
-        graded = ("grade", "task")
-        return sum(points(c) for c in self.cells if any(nbgrader_field(c, x) for x in graded))
+        return sum(map(points, self.graded))
 
     def outline(self) -> LessonOutline:
         facts = self.notebook["metadata"].get("batchlab", {})

@@ -9,7 +9,7 @@ from typing import Any
 from autograder.course.credit import credit_in
 from autograder.course.folder import Course, digest
 from autograder.course.lessons import Lesson, grade_id, points, source
-from autograder.course.settings import moment
+from autograder.course.settings import in_utc, moment
 from autograder.course.submission import CHECKPOINTS, LARGEST_FILE, files_in
 from batchlab import progress
 from batchlab.files import write_atomically
@@ -68,7 +68,7 @@ def handed_in_at(folder: Path) -> datetime | None:
     """The time in nbgrader's timestamp file, as naive UTC like the gradebook's, if it is clear."""
     try:
         text = (folder / TIMESTAMP).read_text(encoding="utf-8-sig")
-        return moment(TIMESTAMP, text, UTC).astimezone(UTC).replace(tzinfo=None)
+        return in_utc(moment(TIMESTAMP, text, UTC))
     except (OSError, ValueError, OverflowError):
         return None
 

@@ -30,17 +30,11 @@ def folders_of(course: Course, lesson: Lesson, students: Sequence[str]) -> list[
     return list(dict.fromkeys(found))
 
 
-def _prepare(course: Course, lesson: Lesson, tell: Tell) -> None:
-    """First record what was done in formgrader, which came before."""
-    for notice in update_gradebook(course, lesson):
-        tell(notice)
-
-
 def accept(
     course: Course, lesson: Lesson, students: Sequence[str], reason: str, tell: Tell
 ) -> None:
     """Accept the doubts about each student's work as it is. Work that is not graded has none."""
-    _prepare(course, lesson, tell)
+    update_gradebook(course, lesson, tell)
     for row in standings(course, lesson, read_entries(course, lesson.name)):
         is_worth_keeping = row.doubts or (reason and row.score is not None)
         if row.student in students and row.record and is_worth_keeping:
@@ -54,7 +48,7 @@ def choose(
     """Count one attempt, until the student hands in another."""
     if len(students) > 1:
         raise UserError("Attempts are numbered for each student. Name one student with --attempt.")
-    _prepare(course, lesson, tell)
+    update_gradebook(course, lesson, tell)
     (student,) = students
     attempts = {x.number: x for x in attempts_of(course, lesson.name, student)}
     if number not in attempts:

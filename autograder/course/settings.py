@@ -3,7 +3,7 @@
 import math
 import tomllib
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -58,6 +58,16 @@ class Settings:
     memory_mb: int
     chosen_limits: dict[str, float]  # those that the file sets
     credit: dict[str, dict[str, float]]  # shares of the points, by check and then by mistake
+
+    def zone_of(self, lesson: str) -> tzinfo | None:
+        """The zone of a lesson's times that name none. None is this computer's."""
+        due = self.due.get(lesson)
+        return self.timezone or (due.tzinfo if due else None)
+
+
+def in_utc(moment: datetime) -> datetime:
+    """As the gradebook keeps a time: in UTC, without a zone."""
+    return moment.astimezone(UTC).replace(tzinfo=None)
 
 
 def zone_named(name: object) -> tzinfo:

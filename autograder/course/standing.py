@@ -64,7 +64,7 @@ class _Terms:
 
     def due(self, row: Standing) -> datetime | None:
         """The table's, or else the class's with any extension that nbgrader has."""
-        due, zone = self.deadline.due, extensions.zone_of(self.course, row.lesson)
+        due, zone = self.deadline.due, self.course.settings.zone_of(row.lesson)
         own = self.table.get(row.student, Extension()).own_due(due, zone)
         return own or (due and due + timedelta(seconds=row.decided("extension").get("", 0)))
 

@@ -1,8 +1,12 @@
 """The one way to make what a learner gets, always followed by the one check for leaks."""
 
+import io
 import re
-from collections.abc import Callable, Iterable, Mapping
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 from autograder.course.folder import Course
 from autograder.course.lessons import Lesson
@@ -14,11 +18,22 @@ from batchlab.checking.exercise import PRIVATE
 _MARKS = r"check_hidden\s*\(|BEGIN SOLUTION|BEGIN HIDDEN TESTS|@exercise\.(oracle|hidden)"
 
 
+def _unzipped(file: bytes) -> Iterator[tuple[str, bytes]]:
+    """The files inside this one, if it is a zip that opens without a password."""
+    with suppress(BadZipFile, RuntimeError, zlib.error), ZipFile(io.BytesIO(file)) as archive:
+        yield from ((name, archive.read(name)) for name in archive.namelist())
+
+
 def leaks(files: Mapping[str, bytes], lessons: Iterable[Lesson]) -> list[str]:
     """The files that hold a solution, a hidden test or a secret seed."""
     seeds = [seed for lesson in lessons for seed in lesson.secret_seeds]
     secret = re.compile("|".join([_MARKS, *seeds]).encode())
-    return [x for x, file in files.items() if x.endswith(f"{PRIVATE}.py") or secret.search(file)]
+
+    def is_secret(name: str, file: bytes) -> bool:
+        found = name.endswith(f"{PRIVATE}.py") or secret.search(file)
+        return bool(found) or any(is_secret(*inner) for inner in _unzipped(file))
+
+    return [name for name, file in files.items() if is_secret(name, file)]
 
 
 def refuse_leaks(files: Mapping[str, bytes], lessons: Iterable[Lesson]) -> None:

@@ -17,7 +17,6 @@ from autograder.course.lessons import (
     bundled_lessons,
     grade_id,
     is_test,
-    nbgrader_field,
     points,
 )
 from autograder.course.records import Origin, Record
@@ -30,8 +29,6 @@ from autograder.grading.runner import Mishap, Runner
 from autograder.grading.versions import mark_files
 from autograder.sandbox.watch import Limits
 from batchlab.files import write_atomically
-
-_GRADED = ("grade", "task")
 
 
 @dataclass
@@ -81,8 +78,7 @@ class Batch:
 
     def _mark_folder(self, folder: Path) -> tuple[Record, Marked | None]:
         record = Record(records.work_digest(folder), self.tests)
-        graded = (x for x in self.lesson.cells if any(nbgrader_field(x, f) for f in _GRADED))
-        record.points = {grade_id(cell): points(cell) for cell in graded}
+        record.points = {grade_id(cell): points(cell) for cell in self.lesson.graded}
         problems = Origin.of(folder).problems
         try:
             marked = mark_files(records.handed_in(folder), self.lesson, self.known, self.runner)

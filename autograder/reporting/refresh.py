@@ -10,13 +10,10 @@ from autograder.reporting.class_table import class_table
 from autograder.reporting.feedback import write_feedback
 
 
-def refresh(
-    course: Course, lessons: list[Lesson], tell: Callable[[str], object] = lambda notice: None
-) -> list[Standing]:
+def refresh(course: Course, lessons: list[Lesson], tell: Callable[[str], object]) -> list[Standing]:
     """Update the gradebook's penalties and flags, and the feedback pages, under the lock."""
     for lesson in lessons:
-        for notice in update_gradebook(course, lesson):
-            tell(notice)
+        update_gradebook(course, lesson, tell)
     table = class_table(course, lessons)
     name_students(course, table)
     by_name = {lesson.name: lesson for lesson in lessons}

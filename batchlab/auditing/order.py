@@ -48,7 +48,7 @@ def check_workers(reading: Pass) -> Iterator[Finding]:
         yield Finding("repeated_by_workers", reading.loader, message)
 
 
-def _used_up(first: Pass, again: Pass) -> Finding:
+def _used_up(first: Pass) -> Finding:
     message = "a second pass gave no batch, so it is empty from the second epoch on."
     return Finding(f"empty_{first.loader}", first.loader, message)
 
@@ -65,7 +65,7 @@ def check_training(first: Pass, again: Pass | None, set_epoch: bool) -> Iterator
     elif again is None:
         yield "Training cannot start again and was read once, so two epochs could not be compared."
     elif not again.taken:
-        yield _used_up(first, again)
+        yield _used_up(first)
     elif rows != _rows(again):
         return
     elif set_epoch:
@@ -87,7 +87,7 @@ def check_validation(first: Pass, again: Pass | None) -> Iterator[Finding | str]
     if again is None:
         yield "Validation cannot start again and was read once, so its order could not be checked."
     elif not again.taken:
-        yield _used_up(first, again)
+        yield _used_up(first)
     elif rows != (others := _rows(again)):
         what = "the same rows in another order" if sorted(rows) == sorted(others) else "other rows"
         message = f"a second pass gave {what}, so two evaluations of one model can disagree."

@@ -268,4 +268,4 @@ def module_in(package: ModuleType, name: str) -> ModuleType:
         if path.with_stem(stem + PRIVATE).is_file():
             import_module(full + PRIVATE)
         return import_module(full)
-    raise LookupError(f"There is no exercise called {name!r}. Check the spelling.")
+    raise LookupError(f"There is no exercise called {name!r} (no {stem}.py). Check the spelling.")

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
-from autograder.course.folder import Course
 from autograder.course.spreadsheets import to_csv
 from autograder.editions.quiz.papers import Quiz
 from autograder.errors import UserError
@@ -84,11 +83,9 @@ def quiz_files(quiz: Quiz) -> dict[str, bytes]:
     }
 
 
-def write_folder(course: Course, out: Path, files: Mapping[str, bytes]) -> None:
+def write_folder(out: Path, files: Mapping[str, bytes]) -> None:
     """Write into a new folder or an earlier quiz's. Whatever someone else put there is kept."""
     marker = out / MARKER
-    if any(out.resolve().is_relative_to(course.root / x) for x in ("source", "release", "kit")):
-        raise UserError(f"Students could get the key from {out}. Name a folder such as quiz-1.")
     if out.exists() and not marker.is_file() and (out.is_file() or any(out.iterdir())):
         raise UserError(f"{out} exists and is not a batchlab quiz. Name a new or empty folder.")
     ours = marker.read_text("utf-8", "replace").splitlines()[1:] if marker.is_file() else []

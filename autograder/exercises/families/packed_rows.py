@@ -5,8 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from batchlab.checking.common import COMMON_MISTAKES
-
 DOCUMENT_ZERO_LEFT_OUT = (
     "You treat document 0 as padding. Documents are numbered from 0, and only -1 is padding."
 )
@@ -26,7 +24,6 @@ PAD_ID_IGNORED = (
     "Your free slots hold something other than `pad_id`, which can be any id. `np.zeros` and "
     '`np.pad` use 0 unless told otherwise, and in GPT-2 that is the real token "!".'
 )
-WRAPPED_IDS = COMMON_MISTAKES["wrapped_ids"]
 # A count, such as the number of a document, overflows first at exactly 32,768 or 65,536.
 ID_OVERFLOW = (
     r"integer (?!32768|65536)\d{5,} out of bounds for u?int|type u?int16\w* without overflow"

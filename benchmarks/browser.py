@@ -1,5 +1,7 @@
 """From opening a lesson to its first check's result, against a bare JupyterLite importing NumPy.
 
+And from opening its plain page until that can be read, against that first check.
+
 python benchmarks/browser.py SITE    where `batchlab site SITE` has been run
 
 The bare page is the same JupyterLite and Pyodide, with none of batchlab's wheel, bytecode or
@@ -11,16 +13,19 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import nbformat
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from autograder.bootstrap import find_chromium
 from autograder.editions.site.lite import build_lite
 from autograder.editions.site.preview import preview
 from autograder.editions.site.runtime import runtime_files
 
+LESSON = "05_get_batch"
 # Run the cells down to the first that holds some text, and show that one.
 RUN_DOWN_TO = """async text => {
     const notebook = jupyterapp.shell.currentWidget.content
@@ -34,9 +39,20 @@ RUN_DOWN_TO = """async text => {
 READY = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
 
 
-def visit(app: Path, notebook: str, last_cell: str, result: str) -> tuple[float, float]:
-    """Seconds until the result is there, and the megabytes that the server sent."""
-    with preview(app, 0) as server, sync_playwright() as playwright:
+def run_down_to(last_cell: str, page: Page) -> str:
+    page.wait_for_function(READY, timeout=120_000)
+    return page.evaluate(RUN_DOWN_TO, last_cell)
+
+
+def read(page: Page) -> str:
+    """The whole page has loaded by this time. Wait until it has been painted, too."""
+    page.wait_for_function("() => performance.getEntriesByName('first-contentful-paint').length")
+    return page.inner_text("main")
+
+
+def visit(root: Path, path: str, use: Callable[[Page], str], result: str) -> tuple[float, float]:
+    """Seconds until `use` has the result, and the megabytes that the server sent."""
+    with preview(root, 0) as server, sync_playwright() as playwright:
         sent: list[int] = []
         handler = server.RequestHandlerClass.func  # type: ignore[attr-defined]
         handler.copyfile = lambda _, source, target: sent.append(target.write(source.read()))
@@ -46,14 +62,13 @@ def visit(app: Path, notebook: str, last_cell: str, result: str) -> tuple[float,
         )
         page = browser.new_page()
         start = time.perf_counter()
-        page.goto(f"http://127.0.0.1:{server.server_port}/notebooks/index.html?path={notebook}")
-        page.wait_for_function(READY, timeout=120_000)
-        shown = page.evaluate(RUN_DOWN_TO, last_cell)
+        page.goto(f"http://127.0.0.1:{server.server_port}/{path}")
+        shown = use(page)
         seconds = time.perf_counter() - start
         browser.close()
         server.shutdown()
     if result not in shown:
-        sys.exit(f"{notebook} showed {shown}")
+        sys.exit(f"{path} showed {shown}")
     return seconds, sum(sent) / 1e6
 
 
@@ -64,18 +79,20 @@ def main(site: Path, scratch: Path) -> None:
     build_lite(
         scratch / "bare", {"bare.ipynb": notebook}, runtime_files(print), [], scratch / "lite"
     )
-    rounds = [
-        (
-            visit(scratch / "bare", "bare.ipynb", "numpy", "[0 1 2]"),
-            visit(site / "app", "05_get_batch.ipynb", "batchlab.check", "not attempted yet"),
-        )
-        for _ in range(3)
-    ]
-    medians = []
-    for name, visits in zip(("bare page", "05_get_batch"), zip(*rounds)):
-        medians.append(statistics.median(seconds for seconds, _ in visits))
-        print(f"{name}: {medians[-1]:.1f} s, {visits[0][1]:.1f} MB loaded")
-    print(f"ratio {medians[1] / medians[0]:.2f}")
+    live = "notebooks/index.html?path="
+    to_numpy, to_check = partial(run_down_to, "numpy"), partial(run_down_to, "batchlab.check")
+    pages = {
+        "bare page": (scratch / "bare", f"{live}bare.ipynb", to_numpy, "[0 1 2]"),
+        LESSON: (site, f"app/{live}{LESSON}.ipynb", to_check, "not attempted yet"),
+        "plain page": (site, f"read/{LESSON}.html", read, "Further reading"),
+    }
+    rounds = [[visit(*page) for page in pages.values()] for _ in range(3)]
+    medians = {}
+    for name, visits in zip(pages, zip(*rounds)):
+        medians[name] = statistics.median(seconds for seconds, _ in visits)
+        print(f"{name}: {medians[name]:.2f} s, {visits[0][1]:.1f} MB loaded")
+    print(f"ratio {medians[LESSON] / medians['bare page']:.2f}")
+    print(f"plain page against the first check: {medians['plain page'] / medians[LESSON]:.3f}")
 
 
 if __name__ == "__main__":

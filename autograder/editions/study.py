@@ -94,7 +94,7 @@ def _write_welcome(folder: Path) -> None:
     write_atomically(path, nbformat.writes(page))
 
 
-def _add_links(lesson: Lesson, notebook: Any) -> None:
+def add_links(lesson: Lesson, notebook: Any) -> None:
     """End a lesson with the way to the one before, the welcome page and the one after."""
     before, after = neighbours(lesson, list(bundled_lessons().values()))
     links = [f"[All lessons]({WELCOME})"]
@@ -114,7 +114,7 @@ def prepare(folder: Path, own_text: Path | None = None) -> list[str]:
     if own_text is None and (folder / "data" / OWN_TEXT).is_file():
         beside[f"data/{OWN_TEXT}"] = (folder / "data" / OWN_TEXT).read_bytes()
     missing = [x for x in bundled_lessons().values() if not os.path.lexists(folder / x.path.name)]
-    built = build(missing, beside, adapt=_add_links)
+    built = build(missing, beside, adapt=add_links)
     for lesson in missing:
         progress.forget(folder, [check["name"] for check in lesson.outline()["checks"]])
         write_atomically(folder / lesson.path.name, built[lesson.path.name])

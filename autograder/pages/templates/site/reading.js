@@ -4,7 +4,7 @@
 const lesson = document.currentScript.dataset.lesson;
 function noteWhere() {
   const sections = [...document.querySelectorAll("main > section")];
-  const top = sections.find((section) => section.getBoundingClientRect().bottom > 40);
+  const top = sections.find((section) => section.getBoundingClientRect().bottom > innerHeight / 4);
   notePlace("..", { lesson, live: false, cell: scrollY && top ? top.id.slice("cell-".length) : "" });
 }
 let waiting = setTimeout(noteWhere);

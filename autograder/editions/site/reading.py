@@ -33,7 +33,7 @@ _GET_CONTROLS = "Run this cell to get the controls."
 
 @dataclass
 class Part:
-    """One cell on the page. `kind` names the macro of reading.html that draws it."""
+    """One cell on the page. `kind` tells reading.html how to draw it."""
 
     kind: str
     id: str
@@ -97,15 +97,19 @@ def _part(lesson: Lesson, cell: Cell, outputs: list[dict[str, Any]]) -> Part | N
     elif has_tag(cell, SETUP) and not part.outputs:
         part.kind = "setup"
     elif runs.NEVER_RUN.search(part.text):
-        part.kind = "personal"
+        part.kind = "withheld" if "solution(" in part.text else "score"
     return part
 
 
 def _fold_after_predictions(parts: list[Part]) -> None:
-    """The next output would help with a prediction, so the reader opens it when ready."""
-    cells = [part for part in parts if part.kind != "prose"]
-    for before, part in zip(cells, cells[1:]):
-        part.follows_prediction = before.kind == "question" and before.text == "Predict first"
+    """The section's next output would help with a prediction, so the reader opens it when ready."""
+    is_open = False
+    for part in parts:
+        if part.kind != "prose":
+            part.follows_prediction = is_open
+            is_open = part.kind == "question" and part.text == "Predict first"
+        elif "<h2" in part.text:
+            is_open = False
 
 
 def page(

@@ -92,7 +92,7 @@ def using_answers(lesson: Lesson) -> set[str]:
         names = analyse(source(cell))
         if is_answer(cell):
             made |= names.binds
-        elif names.reads & made or "batchlab.ready(" in source(cell):
+        elif (names.reads - names.binds) & made or "batchlab.ready(" in source(cell):
             made |= names.binds
             found.add(cell.get("id", ""))
         else:

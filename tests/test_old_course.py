@@ -19,7 +19,7 @@ from autograder.course.folder import read_tree
 from autograder.hidden import use_exercises
 from batchlab.checking.diagnosis import judge
 from support import CHECKS, solution
-from teaching import LESSON, Work, exported, gradebook, make_zip, run
+from teaching import LESSON, Work, exported, gradebook, hand_in, make_zip, run
 
 FORMAT_1 = "a607327"
 pytestmark = pytest.mark.needs("history")
@@ -79,7 +79,9 @@ def test_every_command_gives_the_same_grades(old, stored, tmp_path):
     assert "format 2" in run(old, "report").stderr
     assert standings(exported(old)) == EXPECTED
     assert "(0 run just now)" in run(old, "grade", expect=1).stdout
-    run(old, "grade", "--force", expect=1)
+    hand_in(old, "right", {"note.txt": b"More."})
+    assert "by one standard" in run(old, "grade", expect=1).stdout
+    assert "by one standard" not in run(old, "grade", "--force", expect=1).stdout
     assert standings(exported(old)) == EXPECTED
     assert "Nearly." in (old / "feedback/marked" / LESSON / f"{LESSON}.html").read_text("utf-8")
 

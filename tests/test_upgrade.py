@@ -7,6 +7,7 @@ import zipfile
 from autograder.course import shipped
 from autograder.course.folder import read_tree
 from autograder.course.lessons import Lesson
+from autograder.locations import PACKAGE
 from teaching import LESSON, edit_source, run
 
 NOTEBOOK = shipped.notebook_path(LESSON)
@@ -71,3 +72,21 @@ def test_it_restores_a_lost_kit(course):
     assert "run `batchlab upgrade`" in run(course, "release", expect=2).stderr
     run(course, "upgrade")
     assert (course / "kit/batchlab/kit.py").is_file()
+
+
+def test_one_lesson_comes_in_mid_term_and_the_others_stay(course):
+    as_shipped_earlier(course, NOTEBOOK, PRIVATE)
+    shutil.rmtree(course / "exercises/lesson11")
+    before = read_tree(course)
+    assert "`batchlab upgrade 11`" in run(course, "release", "11", expect=2).stderr
+    assert "no lesson '77'" in run(course, "upgrade", "77", expect=2).stderr
+    run(course, "upgrade", "11")
+    now = read_tree(course)
+    assert [name for name in before if before[name] != now[name]] == [shipped.MANIFEST]
+    assert sorted(path.name for path in (course / "source").iterdir()) == [LESSON, "11_duplicates"]
+    assert (
+        read_tree(course / "exercises/lesson11").keys()
+        == read_tree(PACKAGE / "exercises/lesson11").keys()
+    )
+    said = run(course, "upgrade", "--dry-run").stdout
+    assert "checks: max_offset." in said and "Kept" not in said

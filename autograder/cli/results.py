@@ -145,9 +145,13 @@ def export(
         raise UserError("A worksheet is Moodle's. Add `--format moodle`.")
     if assignment and kind != "canvas":
         raise UserError("--assignment is for Canvas. Add `--format canvas`.")
+    if output and output.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise UserError(f"The grades are written as CSV. Name the file {output.stem}.csv.")
     course = Course.here()
     lessons, everyone = _read(course, names, section)
     table = narrowed(course, everyone, section)
+    if course.settings.percent_per_day and (unknown := sum(x.late == "unknown" for x in table)):
+        warn(f"{unknown} have no time, so no late penalty. Give their times in extensions.csv.")
     if totals:
         found = _totals(course, lessons, everyone, section)
         if kind == "csv":
@@ -210,7 +214,7 @@ def similar(names: tuple[str, ...]) -> None:
         listed = len({student for match in matches for student in match.students})
         say(f"{lesson.name}: {listed or 'none'} of {len(rows)} worth a look.")
         for match in matches:
-            say(f"\n{', '.join(match.students)} {match.why}.\n{_side_by_side(match.sides)}")
+            say(f"\n{match.who} {match.why}.\n{_side_by_side(match.sides)}")
         if matches:
             say(f"\n{comparing.CAUTION}\n")
         if ungraded := sum(row.record is None for row in rows):

@@ -95,7 +95,7 @@ def _run(
                 with progress_bar(lesson.name, len(students)) as advance:
                     batch.grade(students, jobs or min(os.cpu_count() or 1, 8), advance, force)
                 graded[lesson.name] = len(students)
-                warn(*batch.unpassable())
+                warn(*sorted(batch.changed), *batch.unpassable())
     return graded
 
 
@@ -132,6 +132,9 @@ def grade(
         )
         summary = ", ".join(f"{count} {status}" for status, count in counts.items())
         say(f"{lesson.name}: {summary or 'no submissions'} ({graded[lesson.name]} run just now).")
+        if {x.record.by_older_checks for x in rows if x.record} == {True, False}:
+            say("  Some were graded before the migration, by checks that were less strict.")
+            say(f"  To mark all by one standard, run `batchlab grade {lesson.name} --force`.")
         if unknown := sum(row.late == "unknown" for row in rows):
             say(f"  {unknown} came without a time of submission, so their lateness is unknown.")
         if unknown or any(LATE_BY_UNKNOWN in row.reasons for row in rows):
@@ -187,14 +190,15 @@ def gradescope(name: str, output: Path | None) -> None:
 
 
 @click.command()
+@lessons_argument
 @click.option("--dry-run", is_flag=True, help="Only say what would change.")
-def upgrade(dry_run: bool) -> None:
-    """Bring this batchlab's lessons and checks into the course. What you edited stays."""
+def upgrade(names: tuple[str, ...], dry_run: bool) -> None:
+    """Bring in this batchlab's version of these lessons, or of all. What you edited stays."""
     from autograder.course import upgrade as upgrading
 
     course = Course.here()
     with course.locked():
-        for line in upgrading.upgrade(course, dry_run=dry_run):
+        for line in upgrading.upgrade(course, names, dry_run=dry_run):
             say(line)
 
 

@@ -138,6 +138,11 @@ def zip_entries(source: Path, page: str | None, people: list[Person]) -> tuple[l
     try:
         archive = zipfile.ZipFile(source)
     except _DAMAGE:
+        if source.suffix.lower() == ".ipynb":
+            raise UserError(
+                f"{source} is one notebook. Put it in a folder named after its student's id, and "
+                "collect that folder's parent."
+            ) from None
         raise UserError(
             f"{source} is not a complete zip file. Download it again, or name a folder."
         ) from None

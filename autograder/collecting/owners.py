@@ -6,8 +6,10 @@ from collections import Counter, defaultdict
 
 from autograder.collecting.placed import Placed
 from autograder.course.attempts import attempts_of
+from autograder.course.directory import Directory
 from autograder.course.folder import Course
-from autograder.course.roster import Person, named
+from autograder.course.records import Origin
+from autograder.course.roster import Person, match, named, with_group
 
 _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")  # on Windows
 _TYPED_BY_PEOPLE = ("folder", "blackboard")  # where `Ann` and `ann` are one id
@@ -31,6 +33,22 @@ def _earlier(course: Course, lesson: str, system: str) -> dict[str, str]:
     }
 
 
+def _by_another_route(
+    course: Course, lesson: str, owners: dict[str, list[Placed]], chosen: dict[str, str]
+) -> dict[str, str]:
+    """For a new id, the folder that the same person on the roster has for this lesson."""
+    known = Directory.of(course, lesson)
+    firsts = {key: files[0] for key, files in owners.items()}
+    origins = {key: Origin(x.system, x.id, x.name, group=x.group) for key, x in firsts.items()}
+    found = match(known.people, {key: with_group(known.people, x) for key, x in origins.items()})
+    in_use = {chosen.get(key) for key in owners}
+    return {
+        key: known.folders[person]
+        for key, person in found.items()
+        if key not in chosen and known.folders.get(person) not in {None, *in_use}
+    }
+
+
 def by_folder(
     course: Course, lesson: str, placed: list[Placed], people: list[Person]
 ) -> dict[str, list[Placed]]:
@@ -44,6 +62,8 @@ def by_folder(
         owners[file.id if is_exact else spelling.setdefault(file.id.casefold(), file.id)].append(
             file
         )
+
+    chosen |= _by_another_route(course, lesson, owners, chosen)
 
     # Moodle's number changes with each assignment, so there the name has to join the lessons up.
     plain = {

@@ -73,7 +73,9 @@ def origins_of(course: Course, lesson: str) -> dict[str, Origin]:
     origins = {}
     for student in course.students(lesson):
         own = Origin.of(course.folder("submitted", student, lesson))
-        others = attempts_of(course, lesson, student) if own.system == "folder" else []
+        others = attempts_of(course, lesson, student) if own.system in ("folder", "moodle") else []
+        if own.system == "moodle":  # a later attempt may have another assignment's number
+            others = [x for x in reversed(others) if x.origin.system == "moodle"]
         for lms in (x.origin for x in others if x.origin.system != "folder" and not x.origin.aside):
             own = replace(own, system=lms.system, id=lms.id, name=lms.name, group=lms.group)
         origins[student] = own

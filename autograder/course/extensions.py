@@ -145,6 +145,9 @@ def notices(course: Course) -> Iterator[str]:
     known = {"", *(name for names in _HEADINGS.values() for name in names)}
     if unknown := [x for x in _read(course)[1] if squashed(x) not in known]:
         yield f"In the table of extensions, these columns are not read: {', '.join(unknown)}."
+    for lesson, row in read_table(course):
+        if row.due and (due := course.settings.due.get(lesson)) and row.due < in_utc(due):
+            yield f"The table of extensions gives {row.student} an earlier date for {lesson}."
     people = roster.course_roster(course.root)
     students = {row.student for _, row in read_table(course)}
     students -= {path.name for path in course.root.glob("submitted/*")}

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from autograder.course.lessons import Lesson, checks_in
+from autograder.course.lessons import Lesson, bundled_lessons, checks_in, name_among
 from autograder.course.modules import exercise_of, with_imports
 from autograder.course.settings import Settings, read_settings
 from autograder.errors import UserError
@@ -71,14 +71,11 @@ class Course:
     @cached_property
     def settings(self) -> Settings:
         settings = read_settings(self.root / SETTINGS_FILE)
-        for name in settings.due.keys() - set(self.lesson_names):
-            raise UserError(
-                f"{SETTINGS_FILE} has a due date for {name}, no lesson here. Remove it."
-            )
-        for name in settings.weights.keys() - set(self.lesson_names):
-            raise UserError(
-                f"{SETTINGS_FILE} has a weight for {name}, no lesson here. Use its full name."
-            )
+        for what, table in {"due date": settings.due, "weight": settings.weights}.items():
+            for name in table.keys() - set(self.lesson_names):
+                full = name_among(self.lesson_names, name)
+                fix = f"Write {full}" if full else "Use its full name, or remove the line"
+                raise UserError(f"{SETTINGS_FILE} has a {what} for {name}, no lesson here. {fix}.")
         return settings
 
     @property
@@ -89,15 +86,16 @@ class Course:
     def lesson_name(self, name: str) -> str:
         """A lesson by its name, its number, or the path that the shell completed."""
         wanted = Path(name).name.removesuffix(".ipynb")
-        for known in self.lesson_names:
-            if wanted == known or wanted.zfill(2) == known.partition("_")[0]:
-                return known
+        if known := name_among(self.lesson_names, wanted):
+            return known
         choices = ", ".join(self.lesson_names) or "none, for the source folder is empty"
         if wanted and (self.root / "source" / wanted).is_dir():
             raise UserError(
                 f"source/{wanted} is no lesson: that is one notebook, {wanted}.ipynb. Give each "
                 "notebook a folder of its own name, or use nbgrader's commands for this one."
             )
+        if name_among(bundled_lessons(), wanted):
+            choices += f". To add that one, run `batchlab upgrade {wanted}`"
         raise UserError(f"This course has no lesson {name!r}. Choose from: {choices}.")
 
     def lesson(self, name: str) -> Lesson:

@@ -54,7 +54,8 @@ def _lesson(course: Course, lesson: str) -> Iterator[tuple[str, Entry, list[Deci
             attempts = attempts_of(course, lesson, student)
             if len(attempts) > 1 and any(x.counts and x.work == record.work for x in attempts):
                 last = max(attempt.number for attempt in attempts)
-                made.append(Decision("attempt", last, about=replace(seen, attempts=last), who=_WHO))
+                about, why = replace(seen, attempts=last), "Format 1 always counted the last one."
+                made.append(Decision("attempt", last, about=about, who="the migration", reason=why))
             yield student, entry, made, Shown(len(made), entry.flagged, seen)
 
 

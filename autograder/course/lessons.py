@@ -6,7 +6,7 @@ This works on plain JSON, so that it also runs in the browser, where nbformat is
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from importlib.util import find_spec
@@ -224,3 +224,8 @@ def neighbours(lesson: Lesson, lessons: list[Lesson]) -> tuple[Lesson | None, Le
 def bundled_lessons() -> dict[str, Lesson]:
     """The lessons that come with batchlab, in order."""
     return {path.stem: Lesson.read(path) for path in sorted(NOTEBOOKS.glob("[0-9]*.ipynb"))}
+
+
+def name_among(known: Iterable[str], name: str) -> str | None:
+    """The lesson with this name or number."""
+    return next((x for x in known if name == x or name.zfill(2) == x.partition("_")[0]), None)

@@ -75,15 +75,18 @@ def _records(course: Course, todo: Changes) -> Changes:
     """A record that was graded by the present tests stays so, in their new form."""
     files = code_in(course, "exercises", "source") | todo
     updated: Changes = {}
+    changed = _REPLACED.intersection(exercise_of(x) for x in todo if x.startswith("exercises/"))
     with workspace(course.root) as draft:
         write_tree(draft, {path: file for path, file in files.items() if file is not None})
         new = Course(draft)
         for lesson in course.handed_in():
             was = _old_tests_digest(course, lesson)
             now = records.tests_digest(new, new.lesson(lesson.name), with_credit=False)
+            is_stricter = not changed.isdisjoint(map(module_name, lesson.answers))
+            mark = f'"{now}", "by_older_checks": {json.dumps(is_stricter)}'
             for path, file in (code_in(course, f"records/{lesson.name}") | todo).items():
                 if file and path.startswith(f"records/{lesson.name}/"):
-                    updated[path] = file.replace(was.encode(), now.encode())
+                    updated[path] = file.replace(f'"{was}"'.encode(), mark.encode())
     return updated
 
 
@@ -118,6 +121,7 @@ def migrate(course: Course, tell: Callable[[str], None]) -> None:
         todo |= _records(course, todo) | _settings(course)
         backup = changes.back_up(course.root, "format-1", [*todo, "gradebook.db"])
         tell(f"Bringing the course to format {FORMAT}. The earlier files are in {backup}.")
+        tell("No score changes. A few checks are stricter for work that is graded from now on.")
         for note in notes:
             tell(note)
         changes.apply(course.root, todo)

@@ -133,6 +133,8 @@ class Record:
     retry: bool = False  # the grader had a mishap of its own
     stopped_at: list[float] | None = None  # the limits in force, if a cell ran into one
     others: dict[str, float | None] = field(default_factory=dict)  # other attempts, by their work
+    earlier: list[str] = field(default_factory=list)  # each change of this work's score, in words
+    by_older_checks: bool = False  # a migration has replaced some of them since
 
     @property
     def scores(self) -> dict[str, float]:

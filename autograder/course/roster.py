@@ -143,7 +143,9 @@ def match(people: list[Person], students: Mapping[str, Origin]) -> dict[str, Per
         by_id = list(dict.fromkeys(with_id(people, student) + with_id(people, own_id)))
         if len(by_id) > 1:  # 00123 and 123
             by_id = [person for person in by_id if person.id == (origin.id or student)] or by_id
-        if origin.system == "moodle" and origin.name:  # a team's number can equal a participant's
+        has_address = "@" in student and with_id(people, student)
+        # A team's number can equal a participant's. An email address is sure.
+        if origin.system == "moodle" and origin.name and not has_address:
             theirs = squashed(origin.name)
             by_id = [p for p in by_id if not p.name or theirs.endswith(tuple(p.spellings))]
         by_name = named(people, origin.name or student)

@@ -94,8 +94,8 @@ def read_rows(
 
 def table_files(root: Path, stem: str) -> tuple[Path | None, list[Path]]:
     """The table of this name that is read, and other files that were meant as one."""
-    meant = sorted(path for path in root.iterdir() if path.stem.casefold() == stem)
-    readable = (path for end in (".csv", ".xlsx") for path in meant if path.suffix.lower() == end)
+    meant = sorted(x for x in root.iterdir() if x.stem.casefold().rstrip("s") == stem.rstrip("s"))
+    readable = (x for end in (".csv", ".xlsx") for x in meant if x.name.casefold() == stem + end)
     used = next(readable, None)
     return used, [path for path in meant if path != used and path.is_file()]
 

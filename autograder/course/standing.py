@@ -177,6 +177,11 @@ def _standing(terms: _Terms, student: str, entry: Entry | None) -> Standing:
     found = [doubt for doubt in record.doubts if doubt != LATE_BY_UNKNOWN]
     if row.late == "yes" and course.settings.percent_per_day:
         found.append(LATE_BY_UNKNOWN)
+    found += [
+        f"The manual mark for {cell} is {mark:g}, but it is out of {record.points[cell]:g}."
+        for cell, mark in row.decided("mark").items()
+        if cell in record.points and not 0 <= mark <= record.points[cell]
+    ]
     found += _time_of_another(terms, row, own, attempts)
     between = list(_between_attempts(terms, row, record, attempts))
     if record.failure and record.points.keys() - row.decided("mark").keys():

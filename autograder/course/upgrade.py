@@ -9,9 +9,11 @@ from pathlib import PurePosixPath
 from autograder.course import changes, lesson_data, shipped
 from autograder.course.changes import Changes
 from autograder.course.folder import Course, read_tree
-from autograder.course.lessons import bundled_lessons
+from autograder.course.lessons import Lesson, bundled_lessons, name_among
 from autograder.course.modules import exercise_of, with_imports
 from autograder.course.shipped import MANIFEST, fingerprint_of, notebook_path
+from autograder.errors import UserError
+from batchlab.checking.exercise import module_name
 
 NEWER = "newer"  # the folder for our version of a file that the instructor has edited
 
@@ -62,14 +64,29 @@ def code_in(course: Course, *folders: str) -> dict[str, bytes]:
     return {f"{x}/{k}": file for x in folders for k, file in read_tree(course.root / x).items()}
 
 
-def _lessons(course: Course, before: dict[str, str]) -> dict[str, bytes]:
-    """Our notebooks, less those that the instructor has dropped."""
+def _lessons(course: Course, before: dict[str, str], chosen: list[Lesson]) -> dict[str, bytes]:
+    """The chosen notebooks, or else all of ours but those that the instructor has dropped."""
     secret, found = secrets.token_hex(16), {}
-    for name, lesson in bundled_lessons().items():
-        earlier = course.lesson(name) if name in course.lesson_names else None
-        if earlier or notebook_path(name) not in before:
-            found[notebook_path(name)] = shipped.seeded(lesson, secret, earlier)
+    for lesson in chosen or bundled_lessons().values():
+        earlier = course.lesson(lesson.name) if lesson.name in course.lesson_names else None
+        if chosen or earlier or notebook_path(lesson.name) not in before:
+            found[notebook_path(lesson.name)] = shipped.seeded(lesson, secret, earlier)
     return found
+
+
+def _bundled(name: str) -> Lesson:
+    lessons = bundled_lessons()
+    if known := name_among(lessons, name):
+        return lessons[known]
+    raise UserError(f"batchlab has no lesson {name!r}. Choose from: {', '.join(lessons)}.")
+
+
+def _of_other_lessons(files: dict[str, bytes], chosen: list[Lesson]) -> set[str]:
+    """The exercises that the chosen lessons do not need."""
+    stems = {module_name(name) for lesson in chosen for name in lesson.answers}
+    every = {path for path in files if path.startswith("exercises/lesson") and "/_" not in path}
+    needed = with_imports(files, [path for path in every if exercise_of(path) in stems])
+    return {path for path in every if _unit(path) not in map(_unit, needed)}
 
 
 def _data_for(course: Course, name: str) -> dict[str, bytes]:
@@ -93,16 +110,19 @@ def _in_words(paths: list[str]) -> list[str]:
     return [f"{kind}: {names}" for kind, names in parts.items() if names]
 
 
-def upgrade(course: Course, *, dry_run: bool = False) -> list[str]:
-    """Upgrade the course, and return the lines that say what changed."""
+def upgrade(course: Course, names: Iterable[str] = (), *, dry_run: bool = False) -> list[str]:
+    """Upgrade the kit, and these lessons or all, and return the lines that say what changed."""
     try:
         before = json.loads((course.root / MANIFEST).read_bytes())
     except (OSError, ValueError):
         before = {}  # then all that differs from ours counts as edited
-    ours = shipped.code_files() | _lessons(course, before)
+    chosen = list(map(_bundled, names))
+    ours = shipped.code_files() | _lessons(course, before, chosen)
     notebooks = [x for x in ours if x.endswith(".ipynb") and (course.root / x).is_file()]
     theirs = code_in(course, "exercises", "kit/batchlab")
     theirs |= {path: (course.root / path).read_bytes() for path in notebooks}
+    left = _of_other_lessons(theirs | ours, chosen) if chosen else set()
+    ours, theirs = ({k: x for k, x in files.items() if k not in left} for files in (ours, theirs))
     merged = merge(before, theirs, ours)
     lines = [f"Newer {line}." for line in _in_words(list(merged.changes))]
     lines += [f"Kept your {path}. Ours is {NEWER}/{path}." for path in merged.kept]
@@ -112,8 +132,8 @@ def upgrade(course: Course, *, dry_run: bool = False) -> list[str]:
     todo = merged.changes | {f"{NEWER}/{path}": ours[path] for path in merged.kept}
     for path in (x for x in merged.changes if x.endswith(".ipynb") and x not in theirs):
         todo |= _data_for(course, PurePosixPath(path).stem)
-    dropped = {path: known for path, known in before.items() if path.endswith(".ipynb")}
-    todo |= shipped.manifest(dropped | merged.fingerprints)
+    passed_over = {k: x for k, x in before.items() if k.endswith(".ipynb") or k in left}
+    todo |= shipped.manifest(passed_over | merged.fingerprints)
     if merged.changes:
         backup = changes.back_up(course.root, "before-upgrade", todo)
         lines.append(

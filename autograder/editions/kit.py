@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -39,7 +40,11 @@ def _work_out(lesson: Lesson, kit: Path, exercises: Path, mistakes: bool) -> dic
         )
         if done.returncode:
             cause = done.stderr.strip().rpartition("\n")[2].rstrip(".")
-            raise UserError(f"Correct the exercises of {lesson.name}: {cause}.")
+            places = re.findall(
+                rf'File "{re.escape(str(exercises))}.(.*)", (line \d+)', done.stderr
+            )
+            where = ", ".join(places[-1]) if places else f"the exercises of {lesson.name}"
+            raise UserError(f"Correct {where}: {cause}.")
         return json.loads(out.read_bytes())
 
 

@@ -12,13 +12,7 @@ from autograder.course import gradebook as book
 from autograder.course.attempts import Attempt, attempts_of, rivals
 from autograder.course.entries import Entry, read_entries
 from autograder.course.folder import Course, digest
-from autograder.course.lessons import (
-    Lesson,
-    bundled_lessons,
-    grade_id,
-    is_test,
-    points,
-)
+from autograder.course.lessons import Lesson, bundled_lessons, grade_id, points
 from autograder.course.records import Origin, Record
 from autograder.course.submission import Unusable, read
 from autograder.errors import UserError
@@ -40,7 +34,7 @@ class Batch:
     runner: Runner
     tests: str
     known: list[Lesson]
-    never_passed: set[str] = field(default_factory=set)  # the tests, in this run
+    changed: list[str] = field(default_factory=list)  # who got another score for the same work
 
     @classmethod
     @contextmanager
@@ -106,6 +100,12 @@ class Batch:
         name = self.lesson.name
         record, marked = self._mark_folder(self.course.folder("submitted", student, name))
         old = Record.load(self.course, name, student)
+        if old and old.work == record.work:
+            record.earlier = old.earlier
+            if None not in (old.total, record.total) and old.total != record.total:
+                change = f"the tests gave {old.total:g}, and now give {record.total:g}."
+                record.earlier = [*old.earlier, f"{decisions.now()}, graded again: {change}"]
+                self.changed.append(f"  changed       {name}  {student}: {change}")
         known = {record.work: record.total}
         if old and not force and self._still_holds(old):
             known = old.others | {old.work: old.total} | known
@@ -119,16 +119,14 @@ class Batch:
         return student, record, marked
 
     def unpassable(self) -> list[str]:
-        """What the lesson's own solution fails, if the run gives cause to ask."""
-        if not self.never_passed:
-            return []
+        """What the lesson's own solution fails, as after a wrong correction of a test."""
         try:
             marked = mark(self.lesson, read(self.lesson.path), self.runner)
         except (Unusable, Mishap):
             return []
         return [
             f"Look at the tests of {name} in {self.lesson.name}: the lesson's own solution does "
-            f"not pass them either. {' '.join(exercise.message.split())[:200]}"
+            f"not pass them. {' '.join(exercise.message.split())[:200]}"
             for name, exercise in marked.exercises.items()
             if exercise.score < exercise.max_score
         ]
@@ -136,7 +134,6 @@ class Batch:
     def _save(self, student: str, record: Record, marked: Marked | None) -> None:
         """The record is written last, so a run that is killed before then does this again."""
         course, name = self.course, self.lesson.name
-        self.never_passed -= {name for name, score in record.scores.items() if score}
         folder = course.folder("autograded", student, name)
         remarks = [record.failure] if record.failure else record.doubts
         write_atomically(folder / f"{name}.ipynb", graded_notebook(self.lesson, marked, remarks))
@@ -149,7 +146,6 @@ class Batch:
         """Write these students' records, with only a few in memory at a time."""
         with book.open_gradebook(self.course) as gradebook:
             book.register_lesson(gradebook, self.course, self.lesson)
-        self.never_passed = {grade_id(cell) for cell in filter(is_test, self.lesson.cells)}
         waiting = iter(students)
         running: set[Future[tuple[str, Record, Marked | None]]] = set()
         pool = ThreadPoolExecutor(jobs)

@@ -69,7 +69,9 @@ def choose_columns(titles: dict[str, str], columns: list[Column], wanted: str) -
                 if wanted.casefold() in (column.heading.casefold(), column.title.casefold())
                 or column.heading.endswith(f"({wanted})")
             ]
-        if len(fitting) > 1 or (wanted and not fitting) or set(fitting) & set(chosen.values()):
+        if wanted and not fitting:
+            raise UserError(f"Canvas has no assignment {wanted!r}. Use one of: {_listed(columns)}.")
+        if len(fitting) > 1 or set(fitting) & set(chosen.values()):
             raise UserError(
                 f"It is not clear which assignment {lesson} is. Export it alone, with --assignment "
                 f"and the name or number of one of these: {_listed(fitting or columns)}."

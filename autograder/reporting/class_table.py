@@ -1,5 +1,6 @@
 """A row for every student and lesson, with the roster's names and its missing students."""
 
+import re
 from collections.abc import Iterator
 
 from autograder.course import bookkeeping, extensions, roster
@@ -15,6 +16,10 @@ from autograder.course.standing import Standing, standings
 from autograder.reporting.groups import doubt_split_teams
 
 
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]{3,}", name.casefold()))
+
+
 def _absent(
     lesson: Lesson,
     people: list[Person],
@@ -25,13 +30,18 @@ def _absent(
     """The people on the roster to whom no submission is matched, under their usual folder name."""
     strays = {p: s for s, o in origins.items() if s not in matched for p in named(people, o.name)}
     present = set(matched.values())
-    for person in (person for person in people if person not in present):
+    absent = [person for person in people if person not in present]
+    for stray in (s for s, x in origins.items() if s not in matched and not x.group):
+        alike = [x for x in absent if _words(x.name) & _words(origins[stray].name or stray)]
+        if len(alike) == 1 and not named(people, origins[stray].name):  # Dee for Deirdre
+            strays.setdefault(alike[0], stray)
+    for person in absent:
         usual = folders.get(person, person.id)
         row = Standing(
             person.id if usual in origins else usual, lesson.name, "missing", lesson.max_score
         )
         if person in strays:
-            row.reasons = [f"The submission {strays[person]} has this name, and may be theirs."]
+            row.reasons = [f"The submission {strays[person]} may be theirs, by its name."]
         yield row, person
 
 

@@ -96,4 +96,5 @@ def history(course: Course, lesson: Lesson, row: Standing) -> Iterator[str]:
     if row.status != "missing":
         lines += (_attempt(course, row, x) for x in attempts_of(course, row.lesson, row.student))
         lines += [*_times(course, row), *_marks(lesson, row), *map(_decision, row.decisions)]
+        lines += row.record.earlier if row.record else []
     yield from (f"  {line}" for line in lines)

@@ -10,7 +10,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -48,6 +48,7 @@ class Match:
     students: tuple[str, ...]
     why: str
     sides: list[tuple[str, str]]
+    who: str = ""  # the students, with their names
 
 
 def _runs(parts: Sequence[str]) -> set[Run]:
@@ -230,4 +231,6 @@ def similar(course: Course, lesson: Lesson, table: list[Standing]) -> list[Match
     for name in lesson.answers:
         shared += _same_wrong_code(name, works, idioms)
     shared = [x for x in shared if not any({*x.students} <= {*y.students} for y in identical)]
-    return sorted([*_pasted(lesson, works), *identical, *shared], key=lambda x: x.students)
+    found = sorted([*_pasted(lesson, works), *identical, *shared], key=lambda x: x.students)
+    called = {x.student: x.student + f" ({x.name})" * bool(x.name) for x in table}
+    return [replace(x, who=", ".join(called[own] for own in x.students)) for x in found]

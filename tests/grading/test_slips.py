@@ -1,0 +1,97 @@
+"""An instructor's everyday mistakes and detours never change a grade without a word."""
+
+import pytest
+
+from teaching import LESSON, exported, run
+from term import HALF, NAME, RIGHT, TINY
+
+ROSTER = "canvas id,email,name\n11,ada@example.edu,Ada King\n12,dee@example.edu,Dee Evans\n"
+
+
+@pytest.fixture
+def enrolled(term):
+    (term.root / "roster.csv").write_text(ROSTER, encoding="utf-8")
+    return term
+
+
+def moodle(name, number):
+    return f"{name}_{number}_assignsubmission_file/{NAME}"
+
+
+def test_a_wrong_correction_is_named_with_each_score_that_it_changed(term):
+    term.hand_in("ada", RIGHT)
+    term.hand_in("bo", HALF)
+    assert "changed" not in term("grade")
+    path = term.root / "source" / TINY / NAME
+    path.write_bytes(path.read_bytes().replace(b"square(3) == 9", b"square(3) == 0"))
+    said = term("grade")
+    assert "own solution does not pass" in said
+    assert "ada: the tests gave 4, and now give 1." in said and "bo: the tests gave 1," in said
+    assert "changed" not in term("grade", "--force")
+    assert term("history", "ada").count("the tests gave 4") == 1
+
+
+@pytest.mark.parametrize(
+    ("mark", "status"), [(30, "needs_review"), (-1, "needs_review"), (3, "graded")]
+)
+def test_a_manual_mark_outside_the_points_asks_for_review(term, mark, status):
+    term.hand_in("ada", HALF)
+    term("grade")
+    term.in_formgrader("ada", manual_score=mark)
+    assert term.grades() == {"ada": (status, 1 + mark)}
+    term("accept", TINY, "ada")
+    assert term.grades() == {"ada": ("graded", 1 + mark)}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (f"kingada_11_901_{NAME}", f"ada@example.edu/{NAME}"),
+        (f"kingada_11_901_{NAME}", f"Ada King/{NAME}"),
+        (moodle("Ada King", 5), moodle("Ada King", 23)),
+    ],
+)
+def test_work_by_a_second_route_is_another_attempt(enrolled, first, second):
+    enrolled.collect({first: HALF})
+    for _ in range(2):
+        enrolled.collect({second: RIGHT})
+    enrolled("grade")
+    assert sorted(enrolled.grades().values(), key=str) == [("graded", 4), ("missing", None)]
+    system = "moodle" if "assign" in first else "canvas"
+    sheet = enrolled("export", "--format", system)
+    assert ("Participant 5,Ada King,4" if system == "moodle" else "Ada King,11,") in sheet
+
+
+def test_a_namesake_in_the_same_download_is_no_second_route(enrolled):
+    enrolled.collect({moodle("Ada King", 5): HALF})
+    enrolled.collect({moodle("Ada King", 5): HALF, moodle("Ada King", 6): RIGHT})
+    assert len(list(enrolled.root.glob("submitted/*"))) == 2
+
+
+def test_a_total_doubts_a_missing_part_that_may_lie_under_another_first_name(enrolled):
+    enrolled.collect({moodle("Deirdre Evans", 5): RIGHT})
+    enrolled("grade")
+    rows = {row["name"]: row["status"] for row in exported(enrolled.root, "--totals").values()}
+    assert (rows["Dee Evans"], rows["Ada King"]) == ("needs_review", "missing")
+
+
+def test_slips_in_the_settings_and_tables_are_named(term):
+    term.due(9)
+    term.collect({moodle("Ada King", 5): RIGHT})
+    table = "student,lesson,due\nAda King,01,2026-03-12\n"
+    for name in ("extension.csv", "extensions.csv"):
+        (term.root / name).write_text(table, encoding="utf-8")
+    term("grade")
+    said = term("export")
+    assert "an earlier date" in said and "extension.csv is not read" in said
+    assert "1 have no time, so no late penalty" in said
+    assert "grades.csv" in term("export", "-o", "grades.xlsx", expect=2)
+    assert "is one notebook" in term("collect", TINY, f"source/{TINY}/{NAME}", expect=2)
+    (term.root / "batchlab.toml").write_text('[due]\n01 = "2027-03-01 12:00 UTC"', encoding="utf-8")
+    assert f"Write {TINY}." in term("grade", expect=2)
+
+
+def test_a_broken_exercise_is_named_with_its_line(course):
+    (course / "exercises/lesson05/max_offset_private.py").write_text("\n\ndef (", encoding="utf-8")
+    said = run(course, "release", LESSON, expect=2).stderr
+    assert "max_offset_private.py, line 3: SyntaxError" in said

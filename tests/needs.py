@@ -20,8 +20,9 @@ import pytest
 from autograder.bootstrap import find_chromium
 
 FIRST_RELEASE = "a607327"
-LIBRARIES = ("torch", "tiktoken", "trl", "uv")
-_LACKS = re.compile(r"No module named '(\w+)|needs (torch)")
+# Looked up at once, since a test may hide one.
+LIBRARIES = {name: find_spec(name) for name in ("torch", "tiktoken", "trl", "uv")}
+_LACKS = re.compile(r"(?:No module named .|import of )(\w+)|needs? (torch)")
 _PREFIX = "Needs "
 
 
@@ -58,7 +59,7 @@ def lack(name):
     if name in _SYSTEMS:
         return None if _SYSTEMS[name] else "Linux." if name == "linux" else "Linux or macOS."
     if name in LIBRARIES:
-        return None if find_spec(name) else f"{name}. `python start.py setup test` tries to get it."
+        return None if LIBRARIES[name] else f"{name}. `python start.py setup test` tries to get it."
     find, advice = _TOOLS[name]
     return None if find() else advice
 

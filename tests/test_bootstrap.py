@@ -3,9 +3,11 @@
 import errno
 import io
 import os
+import platform
 import shutil
 import socket
 import sys
+import tarfile
 import threading
 import venv
 import zipfile
@@ -17,7 +19,7 @@ from urllib.parse import unquote
 import pip
 import pytest
 
-from autograder.bootstrap import installing
+from autograder.bootstrap import installing, tools
 from autograder.bootstrap.causes import SetupError, diagnose
 from autograder.bootstrap.environment import Environment, Failed
 
@@ -37,15 +39,19 @@ def build_editable(folder, *_, **__):
 """
 
 
+def zipped(files):
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for path, text in files.items():
+            archive.writestr(path, text)
+    return content.getvalue()
+
+
 def wheel(name, version, tag="py3-none-any", more=()):
     info = f"{name}-{version}.dist-info"
     files = dict.fromkeys([f"{name}/__init__.py", *more, f"{info}/RECORD"], "")
     files[f"{info}/METADATA"] = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
     files[f"{info}/WHEEL"] = f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n"
-    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        for path, text in files.items():
-            archive.writestr(path, text)
-    return {f"{name}-{version}-{tag}.whl": content.getvalue()}
+    return {f"{name}-{version}-{tag}.whl": zipped(files)}
 
 
 @contextmanager
@@ -166,3 +172,33 @@ def test_a_folder_that_is_not_ours_is_left_alone(environment):
     with pytest.raises(SetupError, match="Move it away"):
         installing.set_up(environment, set())
     assert [path.name for path in environment.folder.iterdir()] == ["mine.txt"]
+
+
+@pytest.mark.needs("linux")  # the stand-ins are shell scripts
+def test_a_missing_browser_and_node_are_downloaded(environment, monkeypatch, tmp_path):
+    monkeypatch.setattr(tools, "_ON_PATH", [])
+    monkeypatch.delenv("BATCHLAB_CHROMIUM", raising=False)
+    environment.path = str(environment.folder / "bin")
+    script, is_arm = "#!/bin/sh\necho v24.0.0", platform.machine() == "aarch64"
+    shell = f"chrome-headless-shell-linux{'-arm64' if is_arm else '64'}"
+    node = f"node-v{tools.NODE}-linux-{'arm64' if is_arm else 'x64'}"
+    (tmp_path / "program").write_text(script)
+    (tmp_path / "program").chmod(0o755)
+    with tarfile.open(fileobj=(tar := io.BytesIO()), mode="w:gz") as archive:
+        for name in ("node", "npm"):
+            archive.add(tmp_path / "program", f"{node}/bin/{name}")
+    files = {
+        f"{shell}.zip": zipped({f"{shell}/chrome-headless-shell": script}),
+        f"ffmpeg-linux{'-arm64' * is_arm}.zip": zipped({"ffmpeg-linux": ""}),
+        f"{node}.tar.gz": tar.getvalue(),
+    }
+    with serving(files) as host:
+        monkeypatch.setenv("PLAYWRIGHT_DOWNLOAD_HOST", host)
+        monkeypatch.setenv("NODEJS_ORG_MIRROR", host)
+        for _ in range(2):
+            tools.get_chromium(environment)
+            tools.get_node(environment)
+    log = environment.log.read_text(encoding="utf-8")
+    assert Path(tools.find_chromium(environment.folder)).is_relative_to(environment.folder), log
+    assert shutil.which("npm", path=environment.path), log
+    assert log.count("-m playwright") == log.count("-m nodeenv") == 1

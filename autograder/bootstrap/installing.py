@@ -9,7 +9,7 @@ import sys
 import sysconfig
 import tomllib
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from autograder.bootstrap.causes import NO_WHEEL, SetupError
 from autograder.bootstrap.environment import Environment, Failed, say
@@ -94,9 +94,12 @@ def _install_torch(environment: Environment) -> None:
         try:
             _install_cpu_torch(environment, chosen or CPU_INDEX)
         except Failed as failure:
-            has_room = shutil.disk_usage(environment.folder).free > ROOM_FOR_CUDA
-            if chosen or not failure.cause.is_network or not has_room:
+            if not failure.cause.is_network:
                 raise
+            if chosen or shutil.disk_usage(environment.folder).free < ROOM_FOR_CUDA:
+                source = "BATCHLAB_TORCH_INDEX" if chosen else "PyTorch's own index"
+                advice = f"It comes from {source}. {failure.cause}"
+                raise Failed(replace(failure.cause, advice=advice)) from None
             say("      The CPU build of torch is out of reach. Taking the default, of about 3 GB.")
     _install(environment, ["torch>=2.6"])
 

@@ -50,17 +50,18 @@ def release(names: tuple[str, ...], no_exchange: bool, output: Path | None) -> N
         raise UserError(f"{output} is no name for a zip. Use one like week-3.zip.")
     with course.locked():
         warn(*filter(None, (releasing.adopt(course, name) for name in names)))
-        lessons = course.lessons(names)
+        wanted = course.lessons(names)
+        lessons = [lesson for lesson in wanted if not lesson.why_not_gradable]
         for lesson in lessons:
             places = releasing.release(course, lesson, exchange=not no_exchange)
             say(f"{lesson.name}: {' and '.join(map(str, places))}")
-            warn(*filter(None, [lesson.why_not_gradable]))
             if own := [name for name in course.beside(lesson) if not name.startswith("data/")]:
                 say(f"  Students also get: {', '.join(own)}")
-        if output:
+        if output and lessons:
             write_atomically(output, releasing.one_zip(course, lessons, output.stem))
             say(f"All in one: {output}")
-    warn(*course.oversights())
+    warn(*filter(None, (lesson.why_not_gradable for lesson in wanted)), *course.oversights())
+    sys.exit(lessons != wanted)
 
 
 def _run(

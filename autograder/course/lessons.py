@@ -167,12 +167,12 @@ class Lesson:
 
     @property
     def why_not_gradable(self) -> str:
-        """Without torch, right answers to its exercises would get no marks."""
+        """Without torch, the right results of its exercises cannot be worked out."""
         if not self.torch_exercises or find_spec("torch"):
             return ""
         return (
-            f"{self.name} cannot be graded here: {' and '.join(self.torch_exercises)} need torch, "
-            "which is not installed. Install it, or grade on a computer that has it."
+            f"{self.name} cannot be released or graded here: {' and '.join(self.torch_exercises)} "
+            "need torch, which is not installed. Install it, or use a computer that has it."
         )
 
     @property

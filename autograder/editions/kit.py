@@ -20,6 +20,8 @@ from batchlab.files import write_atomically
 
 
 def _work_out(lesson: Lesson, kit: Path, exercises: Path, mistakes: bool) -> dict[str, str]:
+    if lesson.why_not_gradable:
+        raise UserError(lesson.why_not_gradable)
     tests = filter(is_test, lesson.cells)
     names = {module_name(name): name for cell in tests for name in checks_in(cell)}
     for stem, name in names.items():

@@ -7,7 +7,7 @@ from typing import Any
 
 from autograder.course import lesson_data
 from autograder.course.folder import Course
-from autograder.course.lessons import WELCOME, Lesson, bundled_lessons
+from autograder.course.lessons import LOCAL, WELCOME, Lesson, bundled_lessons, grade_id, has_tag
 from autograder.course.migration import migrate
 from autograder.course.records import ExerciseMark
 from autograder.course.submission import Submission, Unusable, identify, read
@@ -52,12 +52,17 @@ def _runner(
     return Runner(lesson, files, Limits(seconds or Limits.seconds), PACKAGE / "exercises")
 
 
-def _leave_out(names: list[str], marked: Marked) -> None:
+def _without_torch(lesson: Lesson) -> Lesson:
+    """The lesson, less the exercises that need torch and their tests."""
+    kept = [cell for cell in lesson.cells if not (has_tag(cell, LOCAL) and grade_id(cell))]
+    return Lesson(lesson.path, {**lesson.notebook, "cells": kept})
+
+
+def _add_left_out(names: list[str], marked: Marked) -> None:
     """An exercise that cannot run here is neither right nor wrong."""
-    for name in marked.exercises.keys() & names:
+    for name in names:
         message = f"{name}: needs torch, which is not installed. It does not count here."
         marked.exercises[name] = ExerciseMark({}, 0, message=message)
-    marked.doubts = [doubt for doubt in marked.doubts if doubt.split()[0] not in names]
     marked.doubts.append(f"The points leave out {' and '.join(names)}, which need torch.")
 
 
@@ -73,6 +78,8 @@ def check(
         ]
         with ExitStack() as cleanup:
             for path, submission, lesson, course in found:
+                if left_out := lesson.torch_exercises if lesson.why_not_gradable else []:
+                    lesson = _without_torch(lesson)
                 if lesson.path not in runners:
                     cleanup.close()
                     runner = cleanup.enter_context(_runner(path, lesson, course, seconds))
@@ -80,8 +87,8 @@ def check(
                         warn(gap)
                     runners = {lesson.path: runner}
                 marked = mark(lesson, submission, runners[lesson.path])
-                if lesson.why_not_gradable:
-                    _leave_out(lesson.torch_exercises, marked)
+                if left_out:
+                    _add_left_out(left_out, marked)
                 fields = ("score", "max_score", "mistake", "message")
                 results.append(
                     {

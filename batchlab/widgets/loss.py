@@ -90,10 +90,18 @@ def chances_given(words: Iterable[str], chances: Iterable[float], title: str) ->
 
 
 def draw_curves(
-    axes: Any, steps: Sequence[int], curves: Mapping[str, Any], vocab_size: int, title: str
+    axes: Any,
+    steps: Sequence[int],
+    curves: Mapping[str, Any],
+    vocab_size: int,
+    title: str,
+    last: int | None = None,
 ) -> None:
-    """Loss curves on the axes of a `plot`, each named at its end, with ln V as a baseline."""
-    chance, last = math.log(vocab_size), steps[-1]
+    """Loss curves on the axes of a `plot`, each named at its end, with ln V as a baseline.
+
+    For a run that has not finished, `last` is the step at which it will.
+    """
+    chance, last = math.log(vocab_size), last or steps[-1]
     top = max(chance, *map(max, curves.values())) * 1.15
     axes.hlines(chance, 0, last, color="grey", linewidth=0.8)
     labels = [(chance, f"ln V {chance:.1f}", "dimgrey")]
@@ -109,7 +117,7 @@ def draw_curves(
         for name, losses in curves.items()
     )
     axes.set_label(f"{title}. Loss on {'; '.join(courses)}.")
-    axes.set(title=title, xlim=(0, 1.6 * last), xticks=steps[::5])
+    axes.set(title=title, xlim=(0, 1.6 * last), xticks=[0, last // 2, last])
     axes.set_ylim(0, max(top, axes.get_ylim()[1]))
 
 

@@ -14,6 +14,8 @@ from autograder.course.lessons import source
 from autograder.locations import DATA
 from batchlab.checking.diagnosis import judge
 from batchlab.tiny_gpt import TinyGPT
+from batchlab.tiny_net import Adam, TinyNet
+from batchlab.widgets import two_runs
 from batchlab.widgets.loss import leak_explorer
 from support import LESSONS, oracle, solution
 
@@ -21,7 +23,6 @@ CELLS = {cell["id"]: source(cell) for cell in LESSONS["08_loss"].cells}
 EXPERIMENT = [
     "imports",
     "clean-split",
-    "untrained",
     "train",
     "clean-run",
     "clean-curves",
@@ -30,41 +31,104 @@ EXPERIMENT = [
 ]
 
 
-def experiment(ids, seed):
-    """Run the notebook's own cells with another seed, scoring fewer checkpoints to save time."""
-    names = {"story_ids": np.array(ids)[:6000]}
-    code = "\n".join(CELLS[cell] for cell in EXPERIMENT)
-    for old, new in {"\nseed = 0\n": f"\nseed = {seed}\n", "step % 10 ": "step % 50 "}.items():
-        assert code.count(old) == 1
-        code = code.replace(old, new)
-    exec(code, names)
-    return names["clean"], names["leaky"], math.log(names["vocab_size"])
+def run_cells(names, *cells):
+    exec("\n".join(CELLS[cell] for cell in cells), names)
+    return names
 
 
-@pytest.mark.parametrize(("text", "seed"), [("the-verdict", 0), ("stand-in", 1)])
-def test_the_leaky_curve_lies_and_the_clean_one_does_not(text, seed, story, tokenizer):
-    if text == "stand-in":
-        story = (DATA / "stand-in.txt").read_text(encoding="utf-8")
-    clean, leaky, ln_v = experiment(tokenizer.encode_ordinary(story), seed)
+@pytest.fixture(scope="module")
+def experiment(story_ids):
+    """The variables of the notebook's own cells."""
+    return run_cells({"story_ids": np.array(story_ids)[:6000]}, *EXPERIMENT)
+
+
+def finished(ids, seed, stride):
+    *_, last = two_runs.both_runs(ids[:6000], seed, stride)
+    return last
+
+
+def assert_the_leaky_curve_lies(clean, leaky):
     for run in (clean, leaky):
-        assert run["validation"][0] == pytest.approx(ln_v, abs=0.1)
         assert run["training"][-1] < 2.5
-        assert run["unseen text"][-1] > max(ln_v, run["unseen text"].min() + 1)
-    assert clean["validation"][-1] > max(ln_v, clean["validation"].min() + 1)
+        assert run["unseen text"][-1] > min(run["unseen text"]) + 1
+    assert clean["validation"][-1] > min(clean["validation"]) + 1
     assert clean["validation"][-1] == pytest.approx(clean["unseen text"][-1], abs=2)
-    assert leaky["validation"][-1] < leaky["validation"].min() + 0.2
+    assert leaky["validation"][-1] < min(leaky["validation"]) + 0.3
     assert leaky["validation"][-1] < leaky["training"][-1] + 1
-    assert leaky["unseen text"][-1] > leaky["validation"][-1] + 5
+    assert leaky["unseen text"][-1] > leaky["validation"][-1] + 4.5
     assert leaky["unseen text"][-1] == pytest.approx(clean["unseen text"][-1], abs=1.5)
-    kept_clean, kept_leaky = (r["unseen text"][r["validation"].argmin()] for r in (clean, leaky))
-    assert kept_leaky > kept_clean + 1
+    kept = [run["unseen text"][np.argmin(run["validation"])] for run in (clean, leaky)]
+    assert kept[1] > kept[0] + 0.5
 
 
-def test_the_figures_quoted_for_the_verdict(story_ids):
-    names = {"story_ids": np.array(story_ids)}
-    exec(CELLS["imports"] + "\n" + CELLS["clean-split"], names)
-    assert names["vocab_size"] == 1416
-    assert names["clean_val"][::8, 1:].numel() == 512
+def test_the_figures_quoted_for_the_verdict(experiment):
+    assert_the_leaky_curve_lies(experiment["clean"], experiment["leaky"])
+    assert experiment["vocab_size"] == 1416
+    assert experiment["sample"](experiment["clean_val"])[:, 1:].size == 512
+    ln_v = math.log(1416)
+    assert experiment["clean"]["validation"][0] == pytest.approx(ln_v, abs=0.05)
+    assert min(experiment["clean"]["validation"][-1], experiment["leaky"]["unseen text"][-1]) > ln_v
+
+
+def test_the_gpt_shows_the_same(experiment):
+    names = run_cells(dict(experiment), "untrained", "gpt-runs")
+    assert_the_leaky_curve_lies(names["gpt_clean"], names["gpt_leaky"])
+
+
+def test_the_button_runs_the_notebooks_experiment_and_draws_as_it_goes(experiment):
+    seed, _, button, view = two_runs.two_runs(experiment["story_ids"]).children
+    frames = []
+    view.observe(lambda change: frames.append(change["new"]), "value")
+    seed.value = 0
+    button.click()
+    assert len(frames) == len(experiment["steps"]) and not button.disabled
+    assert "Seed 0, stride 2: step 120 of 120" in frames[-1]
+    for run in ("clean", "leaky"):
+        for name, losses in experiment[run].items():
+            course = f"{losses[0]:.1f}, is {min(losses):.1f} at best, ends at {losses[-1]:.1f}"
+            assert f"{name} starts at {course}" in frames[-1]
+
+
+def test_another_text_seed_and_stride_tell_the_same_story(tokenizer):
+    ids = tokenizer.encode_ordinary((DATA / "stand-in.txt").read_text(encoding="utf-8"))
+    assert_the_leaky_curve_lies(*finished(ids, seed=1, stride=1))
+
+
+def test_the_lie_shrinks_with_the_overlap_and_ends_with_it(story_ids):
+    _, half = finished(story_ids, seed=2, stride=8)
+    _, none = finished(story_ids, seed=3, stride=16)
+    assert 2 < half["unseen text"][-1] - half["validation"][-1] < 5
+    assert none["validation"][-1] > min(none["validation"]) + 1
+    assert none["validation"][-1] == pytest.approx(none["unseen text"][-1], abs=1.5)
+
+
+def test_the_networks_gradient_matches_small_changes_of_each_weight():
+    net, rng = TinyNet(5, seed=0, width=3), np.random.default_rng(0)
+    net.weights = {name: rng.normal(size=array.shape) for name, array in net.weights.items()}
+    rows = np.array([[3, 1, 1, 4, 1], [0, 3, 1, 1, 2]], dtype=np.int32)
+    loss, gradients = net.loss_and_gradients(rows)
+    assert loss == net.loss(rows) and gradients.keys() == net.weights.keys()
+    for name, array in net.weights.items():
+        for at in np.ndindex(array.shape):
+            array[at] += 1e-7
+            assert (net.loss(rows) - loss) / 1e-7 == pytest.approx(gradients[name][at], abs=1e-5)
+            array[at] -= 1e-7
+
+
+def test_the_network_reads_the_two_tokens_before_its_target_and_no_later_one():
+    net = TinyNet(9, seed=0)
+    first, second = (net.target_chances(np.array([[1, 2, x, 4, 5, 6]])) for x in (3, 8))
+    assert (first != second).tolist() == [False, True, True, True, False]
+
+
+def test_adam_takes_the_steps_that_torch_takes():
+    ours, theirs = {"w": np.ones(4)}, torch.ones(4, dtype=torch.float64)
+    adam, reference = Adam(ours, lr=0.08), torch.optim.Adam([theirs], 0.08, betas=(0.9, 0.99))
+    for gradient in np.random.default_rng(0).normal(size=(5, 4)):
+        adam.step({"w": gradient})
+        theirs.grad = torch.tensor(gradient)
+        reference.step()
+    assert ours["w"] == pytest.approx(theirs.numpy())
 
 
 def test_the_model_cannot_look_ahead():

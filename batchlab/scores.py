@@ -1,5 +1,6 @@
 """Draw a learner's progress: through one lesson, and through the course."""
 
+from collections.abc import Iterable
 from html import escape
 from importlib.util import find_spec
 
@@ -20,6 +21,11 @@ def _points(lesson: LessonOutline, results: dict[str, str]) -> tuple[float, floa
     return earned, sum(check["points"] for check in checks)
 
 
+def _torch_points(lessons: Iterable[LessonOutline]) -> float:
+    """The points that are left out here, and that `batchlab check` counts."""
+    return sum(x["points"] for lesson in lessons for x in lesson["checks"] if not _counts(x))
+
+
 def lesson_scores(lesson: LessonOutline, results: dict[str, str]) -> Picture:
     rows = []
     for check in lesson["checks"]:
@@ -28,10 +34,13 @@ def lesson_scores(lesson: LessonOutline, results: dict[str, str]) -> Picture:
         row = [_STATES.get(status, "○ not attempted"), points]
         rows.append([f"`{check['name']}`", *(row if _counts(check) else ["needs torch", "–"])])
     earned, possible = _points(lesson, results)
-    return stack(
-        table(["exercise", "latest check", "points"], rows),
-        prose(f"**{earned:g} of {possible:g} points.**"),
-    )
+    total = f"**{earned:g} of {possible:g} points.**"
+    if more := _torch_points([lesson]):
+        total += (
+            f" Another {more:g} need torch, and do not count here. The local edition and "
+            f"`batchlab check` count them, so there this lesson is out of {possible + more:g}."
+        )
+    return stack(table(["exercise", "latest check", "points"], rows), prose(total))
 
 
 def course_scores(outline: dict[str, LessonOutline], results: dict[str, str]) -> Picture:
@@ -42,4 +51,7 @@ def course_scores(outline: dict[str, LessonOutline], results: dict[str, str]) ->
         sign = "✓" if earned == possible else "◐" if earned else "○"
         points = f"{sign} {earned:g} of {possible:g}".replace(" ", "\N{NO-BREAK SPACE}")
         rows.append([link, lesson["about"], lesson["minutes"], points])
-    return table(["lesson", "what you learn", "minutes", "your points"], rows)
+    scores = table(["lesson", "what you learn", "minutes", "your points"], rows)
+    if more := _torch_points(outline.values()):
+        return stack(scores, prose(f"Another {more:g} points need torch, and do not count here."))
+    return scores

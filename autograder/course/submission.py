@@ -27,6 +27,7 @@ class SubmittedCell:
     source: str
     is_code: bool
     labels: frozenset[str]
+    marked_local: bool = False  # by the browser edition, which cannot run it
 
 
 @dataclass(frozen=True)
@@ -49,12 +50,13 @@ def _dig(value: Any, *keys: str) -> Any:
 def _cell(raw: dict[str, Any]) -> SubmittedCell:
     text = raw.get("source") or ""
     text = "".join(text).encode("utf-8", "replace").decode().replace("\r\n", "\n")
-    text = re.sub(r"\A%%local\b.*\n", "", text)  # the browser edition's mark on a torch cell
+    text, marks = re.subn(r"\A%%local\b.*\n", "", text)
     labels = [raw.get("id"), _dig(raw, "metadata", "nbgrader", "grade_id")]
     return SubmittedCell(
         finder.without(text),
         raw.get("cell_type") == "code",
         frozenset(x for x in labels if isinstance(x, str) and x != finder.CELL_ID),
+        marked_local=bool(marks),
     )
 
 

@@ -66,6 +66,20 @@ def _add_left_out(names: list[str], marked: Marked) -> None:
     marked.doubts.append(f"The points leave out {' and '.join(names)}, which need torch.")
 
 
+def against_the_site(path: Path) -> str:
+    """For a notebook from the browser edition: why it was out of fewer points there, if it was."""
+    _, submission, lesson, _ = _recognise(path, lambda _warning: None)
+    checks = lesson.outline()["checks"]
+    left_out = [check["name"] for check in checks if check["local"]]
+    if not (left_out and any(cell.marked_local for cell in submission.cells)):
+        return ""
+    there = sum(check["points"] for check in checks if not check["local"])
+    return (
+        f"In the browser this lesson is out of {there:g}, because {' and '.join(left_out)} "
+        "cannot be checked without torch. To earn those points, use the local edition."
+    )
+
+
 def check(
     paths: Sequence[Path], seconds: float | None, warn: Callable[[str], None]
 ) -> list[dict[str, Any]]:

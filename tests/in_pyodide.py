@@ -48,11 +48,21 @@ def catches_everything(*inputs):
             pass
 
 
-with redirect_stdout(io.StringIO()) as edited:
-    shell.run_cell("%%local 08-clean-run\nseed = 1")
+def said_by(cell):
+    if "train" in shell.user_ns:
+        shell.user_ns["train"].__defaults__ = (10,)  # steps enough to show that it runs
+    with redirect_stdout(io.StringIO()) as said:
+        shell.run_cell(cell)
+    return said.getvalue()
+
+
+shell.reset()
+saved = json.loads(Path("/job/saved.json").read_text("utf-8"))
 
 found = {
-    "edited": edited.getvalue(),
+    "saved": {key: said_by(cell) for key, cell in saved},
+    "edited": said_by("%%local 08-46e53740\nweight = 2"),
+    "summary": said_by("batchlab.summary(4)"),
     "endless": judge(edition().exercise("max_offset"), catches_everything).mistake,
     "errors": errors,
     "widgets": len(views),

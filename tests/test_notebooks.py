@@ -11,6 +11,8 @@ from autograder.course.lessons import as_notebook, checks_in, has_tag, is_test, 
 from autograder.course.names import analyse
 from autograder.editions.build import build
 from autograder.editions.illustrations import ILLUSTRATION, cells_to_run, illustrate
+from autograder.editions.site.notebooks import local_demonstrations
+from autograder.editions.site.runs import using_answers
 from batchlab.questions import questions_of
 from support import LESSONS
 
@@ -85,3 +87,15 @@ def test_an_illustration_reads_the_files_beside_it_and_never_runs_an_answer(capl
     assert "&lt;b&gt;" in good.outputs[0].data["text/html"]
     assert answer.outputs == teaching.outputs == bad.outputs == []
     assert "jupyter" not in bad.metadata and "NameError" in caplog.text
+
+
+@each_lesson
+def test_a_recording_is_not_called_the_learners_own(lesson):
+    made_with_answers = using_answers(lesson)
+    for cell in (cell for cell in lesson.cells if cell["id"] in made_with_answers):
+        assert not re.search(r"(?im)^[^#\n]*\byour\b", source(cell))
+    answers = rf"your\s+(`({'|'.join(lesson.answers)})`|function|answer|loader|dataset|table)"
+    for before, cell, after in zip(lesson.cells, lesson.cells[1:], lesson.cells[2:]):
+        if cell in local_demonstrations(lesson):
+            for text in source(before).split("\n\n")[-1], source(after).split("\n\n")[0]:
+                assert "recording" in text or not re.search(answers, text, re.IGNORECASE)

@@ -1,6 +1,7 @@
 """The browser edition: built for real, run on Pyodide under Node, and used in Chromium."""
 
 import json
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -14,6 +15,7 @@ from autograder.editions.site import build, runs, runtime
 from autograder.errors import UserError
 from batchlab.drills import draw, kinds_of
 from browsing import chromium, command, go_to, hosted, type_answer, wait_for_kernel
+from recordings import assert_recordings_and_saved_cells_tell_the_truth, released
 from support import LESSONS
 from teaching import LESSON, WRONG, Work, run
 
@@ -31,6 +33,7 @@ def test_the_site_is_small_and_its_stored_outputs_give_nothing_away(site):
     stored = [json.loads(file) for name, file in wheel_files(site).items() if "/stored/" in name]
     shown = "\n".join(text for x in stored for output in x["outputs"] for text in output.values())
     assert all(x["uses_answers"] for x in stored if "batchlab.ready(" in x["code"])
+    assert not re.search(r"(?i)\byours?\b", re.sub(r"base64,[^\"]+", "", shown))
     assert "data:image/png" in shown and "Traceback" not in shown
     for lesson in LESSONS.values():
         for cell in filter(is_answer, lesson.cells):
@@ -49,6 +52,8 @@ def test_every_lesson_and_diagnosis_on_pyodide(site, tmp_path, story_ids):
             if cell["cell_type"] == "code"
         ]
     (tmp_path / "lessons.json").write_text(json.dumps(lessons), encoding="utf-8")
+    saved = [cell for name in ("04_batches", "05_get_batch", "08_loss") for cell in released(name)]
+    (tmp_path / "saved.json").write_text(json.dumps(saved), encoding="utf-8")
     script = shutil.copy(Path(__file__).with_name("in_pyodide.py"), tmp_path)
     runtime.run_in_node(site / "app/static/pyodide", Path(script))
     found = json.loads((tmp_path / "found.json").read_bytes())
@@ -57,7 +62,7 @@ def test_every_lesson_and_diagnosis_on_pyodide(site, tmp_path, story_ids):
     assert found["progress"] == {check["name"]: "passed" for check in checks}
     assert found["misjudged"] == [] and found["judged"] > 200
     assert found["practice"] == [repr(draw(kind, 1)) for kind in kinds_of().values()]
-    assert "Your change was not run" in found["edited"]
+    assert_recordings_and_saved_cells_tell_the_truth(found)
     assert found["story_ids"] == story_ids and found["endless"] == "endless_loop"
 
 
@@ -68,7 +73,8 @@ def test_a_learner_in_chromium(site, tmp_path):
         wait_for_kernel(page)
         command(page, "notebook:run-all-cells")
         expect(go_to(page, "batchlab.summary")).to_contain_text("0 of 9 points")
-        expect(go_to(page, "race(runners)")).to_contain_text("real output from the local edition")
+        expect(go_to(page, "race(runners)")).to_contain_text("Microseconds a batch")
+        expect(go_to(page, "# Plot: how").locator("img[src*='svg+xml']")).to_be_visible()
 
         widget = go_to(page, "# Sliders: where")
         expect(widget).to_contain_text("position 5. This window fits")
@@ -113,7 +119,8 @@ def test_a_downloaded_notebook_with_torch_answers_grades(site, tmp_path):
         if is_answer(own):
             cell["source"] = "%%local 04-x\n" * ("%%local" in source(cell)) + source(own)
     (tmp_path / "mine.ipynb").write_text(json.dumps(notebook), encoding="utf-8")
-    run(tmp_path, "check", "mine.ipynb")
+    said = run(tmp_path, "check", "mine.ipynb").stdout
+    assert "12 of 12 points" in said and "In the browser this lesson is out of 5," in said
 
 
 def test_a_class_edition_holds_no_solution(course_of, tmp_path):

@@ -20,7 +20,7 @@ from batchlab.edition import LessonOutline
 
 Cell = Mapping[str, Any]
 WELCOME = "00_welcome.ipynb"  # the page that `study` writes beside the lessons
-LOCAL = "local"  # the tag of a cell that needs torch, matplotlib or real processes
+LOCAL = "local"  # the tag of a cell that needs torch, real processes or a real disk
 SETUP = "setup"  # the tag of a cell that grading always runs
 _CHECK = re.compile(r"""\bcheck(?:_hidden)?\(\s*["']([\w.]+)["']""")
 _HIDDEN = re.compile(r"(?ms)^[^\n]*BEGIN HIDDEN TESTS.*?END HIDDEN TESTS[^\n]*")

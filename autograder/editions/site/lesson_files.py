@@ -60,7 +60,7 @@ def lesson_files(
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
         for lesson, (outputs, using_answers) in zip(lessons, pool.map(run, lessons)):
             tell(f"      {lesson.name}")
-            made.stored |= notebooks.stored_outputs(lesson, outputs)
+            made.stored |= notebooks.stored_outputs(lesson, outputs) | notebooks.live_code(lesson)
             page = reading.page(lesson, cells[lesson.name], outputs, using_answers, lessons)
             made.pages[f"read/{lesson.name}.html"] = page.encode()
     edition.refuse_leaks(made.pages | made.stored, lessons)

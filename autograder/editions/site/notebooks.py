@@ -4,14 +4,23 @@ import json
 from html import escape
 from typing import Any
 
-from autograder.course.lessons import LOCAL, Cell, Lesson, has_tag, is_answer, is_test, source
+from autograder.course.lessons import (
+    LOCAL,
+    Cell,
+    Lesson,
+    grade_id,
+    has_tag,
+    is_answer,
+    is_test,
+    source,
+)
 from autograder.editions.site import runs
 
 _ABOUT_LOCAL = """
 
-*A browser cannot run a cell that starts with `%%local`. Run it all the same, and you see what it
-gave in the **local edition**: these same lessons, installed on a computer. Changing such a cell has
-no effect here.*"""
+*A browser cannot run a cell that starts with `%%local`. Run it all the same, and you see a
+recording of what it gave in the **local edition**: these same lessons, installed on a computer.
+Changing such a cell has no effect here.*"""
 
 
 def _key(lesson: Lesson, cell: Cell) -> str:
@@ -55,3 +64,10 @@ def stored_outputs(lesson: Lesson, outputs: runs.Outputs) -> dict[str, bytes]:
         }
         stored[f"batchlab/stored/{_key(lesson, cell)}.json"] = json.dumps(content).encode()
     return stored
+
+
+def live_code(lesson: Lesson) -> dict[str, bytes]:
+    """The demonstrations that run in a browser, for a saved notebook whose own copies cannot."""
+    cells = (x for x in lesson.cells if x["cell_type"] == "code" and "id" in x and not grade_id(x))
+    code = {_key(lesson, cell): source(cell) for cell in cells if not has_tag(cell, LOCAL)}
+    return {f"batchlab/live/{lesson.name.partition('_')[0]}.json": json.dumps(code).encode()}

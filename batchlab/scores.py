@@ -37,8 +37,9 @@ def lesson_scores(lesson: LessonOutline, results: dict[str, str]) -> Picture:
     total = f"**{earned:g} of {possible:g} points.**"
     if more := _torch_points([lesson]):
         total += (
-            f" Another {more:g} need torch, and do not count here. The local edition and "
-            f"`batchlab check` count them, so there this lesson is out of {possible + more:g}."
+            f" Another {more:g} need torch, and do not count here. With torch installed, the local "
+            f"edition and `batchlab check` count them, and this lesson is out of "
+            f"{possible + more:g}."
         )
     return stack(table(["exercise", "latest check", "points"], rows), prose(total))
 

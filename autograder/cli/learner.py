@@ -43,7 +43,7 @@ def check(notebooks: tuple[Path, ...], as_json: bool, timeout: float | None) -> 
             say(f"  {points:>5}  {textwrap.indent(exercise['message'], ' ' * 9).lstrip()}")
         for note in result["notes"]:
             say(f"  Note: {note}")
-        if difference := checking.against_the_site(Path(result["notebook"])):
+        if difference := checking.against_the_site(result):
             say(f"  {difference}")
     sys.exit(any(result["score"] < result["max_score"] for result in results))
 

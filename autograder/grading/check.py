@@ -66,17 +66,18 @@ def _add_left_out(names: list[str], marked: Marked) -> None:
     marked.doubts.append(f"The points leave out {' and '.join(names)}, which need torch.")
 
 
-def against_the_site(path: Path) -> str:
+def against_the_site(result: dict[str, Any]) -> str:
     """For a notebook from the browser edition: why it was out of fewer points there, if it was."""
-    _, submission, lesson, _ = _recognise(path, lambda _warning: None)
+    _, submission, lesson, _ = _recognise(Path(result["notebook"]), lambda _warning: None)
     checks = lesson.outline()["checks"]
     left_out = [check["name"] for check in checks if check["local"]]
-    if not (left_out and any(cell.marked_local for cell in submission.cells)):
-        return ""
     there = sum(check["points"] for check in checks if not check["local"])
+    from_the_site = any(cell.marked_local for cell in submission.cells)
+    if not (left_out and from_the_site) or there == result["max_score"]:
+        return ""
     return (
         f"In the browser this lesson is out of {there:g}, because {' and '.join(left_out)} "
-        "cannot be checked without torch. To earn those points, use the local edition."
+        "cannot be checked without torch. Those points can be earned in the local edition."
     )
 
 

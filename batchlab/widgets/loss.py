@@ -135,8 +135,8 @@ class ProgressBar:
     def _picture(self, step: int, remark: str) -> Picture:
         words = f"step {step} of {self.steps}, {remark}"
         return figure(
-            '<div style="display:flex;gap:10px;align-items:center">'
-            f'<div style="width:300px;border-radius:4px;{MARKS[""]}">'
+            '<div style="display:flex;flex-wrap:wrap;gap:2px 10px;align-items:center">'
+            f'<div style="flex:0 1 300px;border-radius:4px;{MARKS[""]}">'
             f'<div style="box-sizing:border-box;height:16px;width:{step / self.steps:.0%};'
             f'border-radius:3px;{MARKS["blue"]}"></div></div>{words}</div>',
             words,

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -13,7 +14,7 @@ from autograder.course import downloads
 from needs import Needs, need
 from support import LESSONS
 from teaching import LESSON, run
-from term import schema_version, term, tiny  # noqa: F401 (fixtures)
+from term import term, tiny  # noqa: F401 (fixtures)
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -25,6 +26,7 @@ os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exe
 SHORTCUTS = str(Path(__file__).with_name("shortcuts"))
 sys.path.insert(0, SHORTCUTS)
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [SHORTCUTS, os.environ.get("PYTHONPATH")]))
+gc.set_threshold(100_000)  # as in shortcuts/sitecustomize.py
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 

@@ -13,6 +13,7 @@ from contextlib import chdir, suppress
 from click.testing import CliRunner
 
 from autograder.cli import batchlab
+from autograder.course.folder import Course
 from autograder.course.lessons import grade_id, source, with_stub, without_hidden_tests
 from support import LESSONS
 
@@ -147,3 +148,11 @@ def gradebook(course):
     from nbgrader.api import Gradebook
 
     return Gradebook(f"sqlite:///{course / 'gradebook.db'}", "template")
+
+
+def stock(course):
+    """What nbgrader's commands call, without the seconds that each takes to start."""
+    from nbgrader.apps.api import NbGraderAPI
+
+    own = Course(course)
+    return NbGraderAPI(own.directory(), config=own.config)

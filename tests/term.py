@@ -4,7 +4,6 @@ import json
 import shutil
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -110,17 +109,8 @@ def tiny(template, tmp_path_factory):
         yield root, runner
 
 
-@pytest.fixture(scope="session")
-def schema_version():
-    """For each new gradebook, nbgrader spends seconds asking another process for this."""
-    from nbgrader.api import get_alembic_version
-
-    return cache(get_alembic_version)
-
-
 @pytest.fixture
-def term(tiny, schema_version, tmp_path, monkeypatch):
+def term(tiny, tmp_path, monkeypatch):
     root, runner = tiny
     monkeypatch.setattr(batch, "course_runner", lambda *arguments: nullcontext(runner))
-    monkeypatch.setattr("nbgrader.api.get_alembic_version", schema_version)
     return Term(shutil.copytree(root, tmp_path / "course"))

@@ -35,6 +35,9 @@ def test_the_site_is_small_and_its_stored_outputs_give_nothing_away(site):
     assert all(x["uses_answers"] for x in stored if "batchlab.ready(" in x["code"])
     assert not re.search(r"(?i)\byours?\b", re.sub(r"base64,[^\"]+", "", shown))
     assert "data:image/png" in shown and "Traceback" not in shown
+    assert "Warning" not in shown
+    resumed = "and losses: True. Largest difference in a weight: 0.0\n"
+    assert shown.count(resumed) == 4  # lesson 10's two runs, each as text and as HTML
     for lesson in LESSONS.values():
         for cell in filter(is_answer, lesson.cells):
             lines = {line.strip() for line in source(cell).splitlines()}

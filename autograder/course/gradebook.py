@@ -21,12 +21,21 @@ def has_gradebook(course: Course) -> bool:
     return is_elsewhere or (path.is_file() and path.stat().st_size > 0)
 
 
+def _schema_version() -> str | None:
+    """For a new gradebook. nbgrader would start the program `alembic` for it, which is slow."""
+    from alembic.script import ScriptDirectory
+    from nbgrader.dbutil import ALEMBIC_DIR
+
+    return ScriptDirectory(ALEMBIC_DIR).get_current_head()
+
+
 @lru_cache(maxsize=1)
 def _connect(url: str, course_id: str) -> Any:
     """Closed, it holds no file open. Used again, it saves compiling each query once more."""
-    from nbgrader.api import Gradebook
+    from nbgrader import api
 
-    return Gradebook(url, course_id)
+    api.get_alembic_version = _schema_version
+    return api.Gradebook(url, course_id)
 
 
 @contextmanager

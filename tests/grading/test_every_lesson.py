@@ -27,7 +27,7 @@ from autograder.course.names import analyse
 from autograder.locations import DATA
 from by_heart import by_heart
 from support import LESSONS
-from teaching import LESSON, WRONG, Work, edit_source, exported, gradebook, hand_in, run
+from teaching import LESSON, WRONG, Work, edit_source, exported, gradebook, hand_in, run, stock
 
 each_lesson = pytest.mark.parametrize("lesson", LESSONS)
 
@@ -42,16 +42,16 @@ def released(course, lesson):
         return {name: archive.read(name).decode("utf-8") for name in archive.namelist()}
 
 
-def untouched(lesson, blank):
-    """The release, less the slow demonstrations that run just as in the solved copy."""
-    notebook, wanted = json.loads(blank), set()
+def shortened(notebook, keep=frozenset()):
+    """Less the slow demonstrations, which the site's build runs, but for those that read `keep`."""
+    notebook, wanted = json.loads(bytes(notebook)), set()
     for cell in notebook["cells"][::-1]:
         names = analyse(source(cell) if cell["cell_type"] == "code" else "")
-        needed = grade_id(cell) or names.reads & set(LESSONS[lesson].answers)
-        if has_tag(cell, LOCAL) and not (needed or names.provides & wanted):
+        needed = grade_id(cell) or names.reads & keep or names.provides & wanted
+        if has_tag(cell, LOCAL) and not needed:
             notebook["cells"].remove(cell)
         else:
-            wanted |= names.reads
+            wanted = (wanted - names.provides) | names.reads
     return json.dumps(notebook).encode()
 
 
@@ -61,11 +61,12 @@ def test_full_marks_and_none_on_the_stand_in_story(course_of, tmp_path, lesson):
     (course / "source" / lesson / "data/the-verdict.txt").unlink()
     shutil.copy(DATA / "stand-in.txt", course / "source" / lesson / "data")
     blank = (course / "release" / lesson / f"{lesson}.ipynb").read_bytes()
-    hand_in(course, "solved", Work(lesson, base=json.loads(blank)), lesson)
-    hand_in(course, "untouched", untouched(lesson, blank), lesson)
+    hand_in(course, "solved", shortened(Work(lesson, base=json.loads(blank))), lesson)
+    hand_in(course, "untouched", shortened(blank, set(LESSONS[lesson].answers)), lesson)
     expected = {"solved": LESSONS[lesson].max_score, "untouched": 0}
 
-    run(course, "autograde", lesson, program="nbgrader")
+    for student in expected:
+        assert stock(course).autograde(lesson, student)["success"]
     with gradebook(course) as book:
         assert {s: book.find_submission(lesson, s).score for s in expected} == expected
     for student in expected:
@@ -82,8 +83,6 @@ def test_full_marks_and_none_on_the_stand_in_story(course_of, tmp_path, lesson):
         assert "widget-view" in shown
         assert f"{expected[student]:g} of {expected['solved']:g} points" in shown
         assert ("could not be downloaded" in shown) == (b"load_story" in blank)
-        exact = "the same batches and losses: True. Largest difference in a weight: 0.0\\n"
-        assert shown.count(exact) == 2 * (lesson == "10_scale") or student == "untouched"
     by_rote = {name: by_heart(name) for name in LESSONS[lesson].answers}
     hand_in(course, "by-heart", Work(lesson, base=json.loads(blank), **by_rote), lesson)
     run(course, "grade")

@@ -3,14 +3,12 @@
 import json
 
 import pytest
-from nbgrader.apps.api import NbGraderAPI
 from playwright.sync_api import expect
 
-from autograder.course.folder import Course
 from autograder.course.lessons import SETUP, grade_id, has_tag, source
 from batchlab import progress
 from browsing import chromium, jupyterlab
-from teaching import LESSON, WRONG, Work, edit_source, gradebook, hand_in, run
+from teaching import LESSON, WRONG, Work, edit_source, gradebook, hand_in, run, stock
 
 NAME = f"{LESSON}.ipynb"
 SECRET = "8675309"
@@ -32,12 +30,6 @@ def with_exchange(course, tmp_path):
         config.write(f"\nc.Exchange.root = {str(tmp_path / 'exchange')!r}\n")
         config.write(f"c.Exchange.cache = {str(tmp_path / 'cache')!r}\n")
     return tmp_path / "exchange/template"
-
-
-def api(course):
-    """What nbgrader's commands call, without the seconds that each takes to start."""
-    own = Course(course)
-    return NbGraderAPI(own.directory(), config=own.config)
 
 
 def press(page, button, scope=None):
@@ -136,19 +128,18 @@ def test_every_button_does_what_our_command_does(course, tmp_path):
         assert title == "Error" and "batchlab release" in text and "cannot be read" in text
 
 
-@pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")  # of nbgrader's half-built rows
 @pytest.mark.needs("posix")  # as the exchange does
 def test_nbgraders_own_feedback_is_current_and_quotes_no_hidden_test(course, tmp_path):
     exchange = with_exchange(course, tmp_path)
     (course / "source" / LESSON / progress.FILE_NAME).write_text("{}")
-    assert api(course).generate_assignment(LESSON)["success"]
+    assert stock(course).generate_assignment(LESSON)["success"]
     assert not (course / "release" / LESSON / progress.FILE_NAME).exists()
     blank = json.loads((course / "release" / LESSON / NAME).read_bytes())
     stamps = {"timestamp.txt": b"2027-03-01 10:00:00 UTC", "submission_secret.txt": b"abc"}
     hand_in(course, "ada", {NAME: Work(base=blank)} | stamps)
-    assert api(course).autograde(LESSON, "ada")["success"]
+    assert stock(course).autograde(LESSON, "ada")["success"]
     assert SECRET in (course / "autograded/ada" / LESSON / NAME).read_text("utf-8")
-    assert api(course).generate_feedback(LESSON)["success"]
+    assert stock(course).generate_feedback(LESSON)["success"]
     page = (course / "feedback/ada" / LESSON / f"{LESSON}.html").read_text("utf-8")
     assert "8.0 / 9.0" in page and SECRET not in page and "check_hidden" not in page
     with gradebook(course) as book:

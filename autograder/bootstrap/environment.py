@@ -83,8 +83,8 @@ class Environment:
         if succeeded:
             return
         cause, package = diagnose(output), package_not_found(output)
-        if cause == NO_WHEEL and package:
-            # pip says the same when the index answers with an error, unless it is asked for more.
+        if package and cause.name in (NO_WHEEL.name, "connection"):
+            # pip keeps quiet about an error from the index or a proxy, unless it is asked for more.
             _, more = self._output([*pip, "index", "versions", "-vv", *source, package])
             faults = "\n".join(x for x in more.splitlines() if "Could not fetch URL" in x)
             cause = diagnose(faults) if diagnose(faults).is_network else cause

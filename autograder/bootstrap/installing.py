@@ -8,7 +8,7 @@ import shutil
 import sys
 import sysconfig
 import tomllib
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import asdict, dataclass, field, replace
 
 from autograder.bootstrap.causes import NO_WHEEL, SetupError
@@ -109,7 +109,9 @@ def _install_optional(environment: Environment) -> dict[str, str]:
     without = {}
     for name in OPTIONAL:
         try:
-            _install_torch(environment) if name == "torch" else _install(environment, [name])
+            # A version that is there already stays, if the pinned one cannot be had.
+            with suppress(Failed) if environment.has(name) else nullcontext():
+                _install_torch(environment) if name == "torch" else _install(environment, [name])
             environment.run(environment.python, "-c", f"import {name}")
         except Failed as failure:
             environment.remove(name)

@@ -68,6 +68,8 @@ def get_node(environment: Environment) -> None:
     say(f"The site needs Node.js {OLDEST_NODE} or newer, with npm. Downloading Node.js {NODE}.")
     mirror = os.environ.get("NODEJS_ORG_MIRROR")
     options = [f"--node={NODE}", "--prebuilt", *([f"--mirror={mirror}"] if mirror else [])]
+    if sys.platform == "darwin":  # python.org's Python comes with no certificates
+        options.append("--with-certifi")
     try:
         environment.run(environment.python, "-m", "nodeenv", *options, "-p", environment.folder)
     except Failed as failure:

@@ -100,19 +100,13 @@ def environment(tmp_path, monkeypatch, closed_port):
     return environment
 
 
-def cause_of(environment, *arguments):
-    with pytest.raises(Failed) as caught:
-        environment.install("--dry-run", "library", *arguments)
-    return caught.value.cause.name
-
-
-def test_a_failed_download_is_told_from_a_missing_wheel(environment, closed_port):
-    with serving(wheel("library", 1, "cp27-cp27m-win32")) as index:
-        assert (
-            cause_of(environment, f"--proxy={closed_port}", "--retries=1", "-i", index) == "proxy"
-        )
-    with serving({}, otherwise=403) as index, pytest.raises(Failed, match="refused the request"):
-        environment.install("library", index=index)
+def test_a_refusal_or_a_proxy_is_told_from_a_missing_wheel(environment, closed_port, monkeypatch):
+    with serving({}, otherwise=403) as index:
+        with pytest.raises(Failed, match="refused the request"):
+            environment.install("library", index=index)
+        monkeypatch.setenv("http_proxy", closed_port)
+        with pytest.raises(Failed, match="The proxy did not"):
+            environment.install("library", index=index)
 
 
 @pytest.mark.parametrize(

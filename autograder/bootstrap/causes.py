@@ -62,7 +62,7 @@ _KNOWN = [
     ),
     (
         "proxy",
-        r"ProxyError|connect to proxy|407 (Proxy|Client)",
+        r"ProxyError|proxy connection error|connect to proxy|407 (Proxy|Client)",
         "The proxy did not let the download through. Check HTTPS_PROXY, or use another network.",
     ),
     (

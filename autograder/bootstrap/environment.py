@@ -65,6 +65,8 @@ class Environment:
             for line in process.stdout or ():
                 lines.append(line)
                 log.write(line)
+        if process.returncode and shutil.disk_usage(self.folder).free < 20e6:
+            lines.append("No space left on device")  # `venv` does not say so itself
         return process.returncode == 0, "".join(lines)
 
     def run(self, *command: str | Path, **variables: str) -> None:

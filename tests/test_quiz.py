@@ -128,7 +128,7 @@ def test_both_banks_give_the_point_for_the_right_answer_only(course):
         ("05 --questions 4 -o q", "only 3 kinds"),
         ("05 --title \x01 -o q", "cannot be printed"),
         ("05 -o .", "not a batchlab quiz"),
-        ("05 -o batchlab.toml", "not a batchlab quiz"),
+        ("05 -o batchlab.toml", "The course reads"),
         ("05 -o source/05_get_batch/q", "Students could get it"),
     ],
 )

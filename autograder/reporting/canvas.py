@@ -70,7 +70,7 @@ def choose_columns(titles: dict[str, str], columns: list[Column], wanted: str) -
                 or column.heading.endswith(f"({wanted})")
             ]
         if wanted and not fitting:
-            raise UserError(f"Canvas has no assignment {wanted!r}. Use one of: {_listed(columns)}.")
+            raise UserError(f"--assignment {wanted!r} is none of these: {_listed(columns)}.")
         if len(fitting) > 1 or set(fitting) & set(chosen.values()):
             raise UserError(
                 f"It is not clear which assignment {lesson} is. Export it alone, with --assignment "

@@ -173,7 +173,7 @@ def test_a_manual_mark_is_doubted_when_its_points_or_its_helper_change(course):
 
     edit_source(course, change)
     done = run(course, "grade", expect=1)
-    assert "a: The manual mark for test_position_table was given before its points" in done.stdout
+    assert "out of 1. The manual mark for test_position_table was given before its" in done.stdout
     assert "b: The manual mark for test_max_offset was given to an earlier" in done.stdout
     assert "tests of get_batch" in done.stderr and "own solution does not pass" in done.stderr
 

@@ -133,7 +133,8 @@ class SvgAxes:
                 look[name] = look.pop(short)
         usual = {"color": COLOURS[0], "linestyle": "-", "linewidth": 1.5, "marker": "", "label": ""}
         _refuse({name: value for name, value in look.items() if name not in usual})
-        line = Line(x if x is None else np.asarray(x, float), np.asarray(y, float), **usual | look)
+        look = usual | look
+        line = Line(x if x is None else np.asarray(x, float), np.asarray(y, float), **look)
         if line.linestyle not in ("", *DASHES):
             raise ValueError(_lacking(f"The line style {line.linestyle!r}"))
         if line.y.ndim != 1 or (line.x is not None and line.x.shape != line.y.shape):

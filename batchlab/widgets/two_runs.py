@@ -80,5 +80,5 @@ def two_runs(ids: Sequence[int]) -> Any:
             button.disabled = False
 
     button.on_click(train)
-    still = aside("Run this cell to choose a seed and a stride, and to train the two models.")
+    still = aside("A seed, a stride and a button to train. Run this cell to get the controls.")
     return live([seed, stride, button, view], still)

@@ -13,6 +13,7 @@ WIDTH, HEIGHT, FONT = 420, 300, 14
 _LEFT, _RIGHT, _TOP, _BOTTOM = 64, WIDTH - 16, 28, HEIGHT - 46
 COLOURS = ["#2563eb", "#d97706", "#15803d", "#9333ea"]
 DASHES = {"-": "none", "--": "7 4", ":": "2 3", "-.": "8 3 2 3"}
+_LOOK = ("color", "linestyle", "linewidth", "marker", "label")
 _SETTINGS = ("title", "xlabel", "ylabel", "xlim", "ylim", "xticks", "yticks", "label")
 
 
@@ -47,11 +48,11 @@ class Line:
 
     x: np.ndarray | None
     y: np.ndarray
-    color: str
-    linestyle: str
-    linewidth: float
-    marker: str
-    label: str
+    color: str = COLOURS[0]
+    linestyle: str = "-"
+    linewidth: float = 1.5
+    marker: str = ""
+    label: str = ""
 
     def get_color(self) -> str:
         return self.color
@@ -131,9 +132,7 @@ class SvgAxes:
         for short, name in {"ls": "linestyle", "lw": "linewidth", "c": "color"}.items():
             if short in look:
                 look[name] = look.pop(short)
-        usual = {"color": COLOURS[0], "linestyle": "-", "linewidth": 1.5, "marker": "", "label": ""}
-        _refuse({name: value for name, value in look.items() if name not in usual})
-        look = usual | look
+        _refuse({name: value for name, value in look.items() if name not in _LOOK})
         line = Line(x if x is None else np.asarray(x, float), np.asarray(y, float), **look)
         if line.linestyle not in ("", *DASHES):
             raise ValueError(_lacking(f"The line style {line.linestyle!r}"))

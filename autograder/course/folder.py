@@ -71,8 +71,8 @@ class Course:
     @cached_property
     def settings(self) -> Settings:
         settings = read_settings(self.root / SETTINGS_FILE)
-        for what, table in {"due date": settings.due, "weight": settings.weights}.items():
-            for name in table.keys() - set(self.lesson_names):
+        for what, names in [("due date", set(settings.due)), ("weight", set(settings.weights))]:
+            for name in names - set(self.lesson_names):
                 full = name_among(self.lesson_names, name)
                 fix = f"Write {full}" if full else "Use its full name, or remove the line"
                 raise UserError(f"{SETTINGS_FILE} has a {what} for {name}, no lesson here. {fix}.")

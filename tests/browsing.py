@@ -8,6 +8,7 @@ import threading
 import time
 import urllib.request
 from contextlib import contextmanager
+from functools import partial
 
 import psutil
 from playwright.sync_api import expect, sync_playwright
@@ -43,11 +44,21 @@ def chromium(width=1200, height=900, **options):
 
 @contextmanager
 def hosted(site):
-    """Serve the site under a sub-path."""
+    """Serve the site under a sub-path. Nothing may ask for a file that it lacks."""
+    missing = []
     with preview(site.parent, 0) as server:
+
+        class Noting(server.RequestHandlerClass.func):
+            def send_error(self, code, *details):
+                if self.path.startswith("/"):  # not what Firefox sends here as to its proxy
+                    missing.append(self.path)
+                super().send_error(code, *details)
+
+        server.RequestHandlerClass = partial(Noting, directory=site.parent)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/{site.name}/"
         server.shutdown()
+    assert missing == []
 
 
 @contextmanager

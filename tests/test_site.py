@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+import never_stuck
 from autograder.course.folder import read_tree
 from autograder.course.lessons import is_answer, is_test, source, with_stub
 from autograder.editions.site import build, runs, runtime
@@ -16,6 +17,7 @@ from autograder.errors import UserError
 from batchlab.drills import draw, kinds_of
 from browsing import chromium, command, go_to, hosted, type_answer, wait_for_kernel
 from recordings import assert_recordings_and_saved_cells_tell_the_truth, released
+from stored_work import FIRST_RELEASE, points, store
 from support import LESSONS
 from teaching import LESSON, WRONG, Work, run
 
@@ -72,8 +74,11 @@ def test_every_lesson_and_diagnosis_on_pyodide(site, tmp_path, story_ids):
 def test_a_learner_in_chromium(site, tmp_path):
     with hosted(site) as url, chromium() as page:
         page.goto(url)
+        store(page, FIRST_RELEASE)
         page.get_by_role("link", name="Run 05 · Batches at random").click()
         wait_for_kernel(page)
+        expect(page.locator(".jp-NotebookTrustedStatus")).to_have_text("Trusted")
+        expect(page.locator(".batchlab-notices")).to_be_empty()
         command(page, "notebook:run-all-cells")
         expect(go_to(page, "batchlab.summary")).to_contain_text("0 of 9 points")
         expect(go_to(page, "race(runners)")).to_contain_text("Microseconds a batch")
@@ -93,13 +98,17 @@ def test_a_learner_in_chromium(site, tmp_path):
         question.get_by_label("Your answer").fill("Other windows.")
         question.get_by_role("button", name="Compare").click()
         expect(question).to_contain_text("A model answer")
+
+        never_stuck.work_from_the_first_release_opens(page)
+        never_stuck.endless_loops_are_saved_cut_and_stopped(page)
+        never_stuck.slow_saves_do_not_clash(page)
+        never_stuck.a_loop_that_will_not_stop_is_restarted_but_numpy_fails(page)
         page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
 
         # A new version of the site arrives, and the page is loaded again.
         newer = bytes(Work(solved=False))
         page.context.route(f"**/files/{LESSON}.ipynb*", lambda route: route.fulfill(body=newer))
-        page.reload()
-        wait_for_kernel(page)
+        never_stuck.a_stalled_download_says_when_to_reload(page)
         go_to(page, "# mine")
         saved = go_to(page, '"05-estimate"')
         expect(saved.get_by_text("Run this cell to answer").locator("visible=true")).to_have_count(
@@ -108,9 +117,11 @@ def test_a_learner_in_chromium(site, tmp_path):
         with page.expect_download() as download:
             command(page, "docmanager:download")
         download.value.save_as(tmp_path / "mine.ipynb")
+        never_stuck.another_tab_is_not_overwritten(page, url, tmp_path)
 
         page.goto(url)
-        expect(page.locator(f"[data-lesson='{LESSON}']")).to_contain_text("4 of 9")
+        expect(points(page, LESSON)).to_contain_text("4 of 9")
+        expect(points(page, "02_windows")).to_contain_text("4 of 8")
         assert page.blocked == []
     (result,) = json.loads(run(tmp_path, "check", "mine.ipynb", "--json", expect=1).stdout)
     assert (result["score"], result["notes"]) == (6, [])

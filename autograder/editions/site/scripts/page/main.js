@@ -1,4 +1,5 @@
 // What batchlab adds to each page of the JupyterLite app.
+import { answerForFolders } from "./folders.js";
 import { showLoading } from "./loading.js";
 import { saveSafely } from "./saving.js";
 import { makeStopWork } from "./stopping.js";
@@ -11,6 +12,7 @@ async function startedApp() {
 
 const loading = showLoading();
 watchWorkers(loading.python);
+answerForFolders();
 const app = await startedApp();
 app.restored.then(loading.pageIsReady);
 

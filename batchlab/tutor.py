@@ -14,7 +14,7 @@ from batchlab.checking.exercise import Exercise
 from batchlab.edition import edition
 from batchlab.naming import find_exercise, find_lesson
 from batchlab.pictures import Picture, note, prose, show, stack
-from batchlab.pictures.base import in_notebook
+from batchlab.pictures.base import in_notebook, scrolling
 from batchlab.scores import course_scores, lesson_scores
 
 PRACTICE_SEED = 0  # self-study has the hidden cases too; a class release has none to draw
@@ -127,8 +127,8 @@ def hint(name: Any, number: int | None = None) -> None:
 
 
 def _listing(code: str) -> Picture:
-    style = "padding:10px;background:#8881;white-space:pre-wrap"
-    return Picture(f'<pre style="{style}">{escape(code)}</pre>', code)
+    style = "margin:5px 0;padding:10px;background:#8881;white-space:pre;overflow:visible"
+    return Picture(scrolling(f'<pre style="{style}">{escape(code)}</pre>'), code)
 
 
 def solution(name: Any) -> None:

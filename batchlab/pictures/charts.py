@@ -47,8 +47,8 @@ def bars(
         for index, (label, value) in enumerate(values.items())
     )
     return figure(
-        f'<div style="display:grid;grid-template-columns:auto {track};'
-        f'justify-content:start;align-items:center;gap:4px 10px">{rows}</div>',
+        f'<div style="display:grid;grid-template-columns:auto {track};justify-content:start;'
+        f'align-items:center;gap:4px 10px;font-size:13px;line-height:1.2">{rows}</div>',
         ", ".join(f"{label} {value:{spec}}" for label, value in values.items()),
         title,
     )

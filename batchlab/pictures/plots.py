@@ -52,7 +52,7 @@ def panels_picture(alt: str, all_axes: Sequence[Any]) -> Picture:
         words = " ".join([alt, axes.get_label()]).strip()
         images.append(
             f'<img class="batchlab-plot" alt="{escape(words)}" width="{WIDTH}" '
-            'style="max-width:100%;border-radius:6px;margin:0 8px 4px 0" '
+            'style="max-width:100%;border-radius:6px;margin-bottom:4px" '
             f'src="data:image/{kind};base64,{base64.b64encode(content).decode()}">'
         )
     words = " ".join([alt, *(axes.get_label() for axes in all_axes)]).strip()

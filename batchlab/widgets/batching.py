@@ -16,11 +16,21 @@ from batchlab.pictures import (
     prose,
     stack,
     strip,
-    table,
     token_texts,
 )
 from batchlab.pictures.tokens import GROUPS
 from batchlab.widgets.controls import Slider, explore
+
+
+def _stage(name: str, shape: str, content: Picture) -> Picture:
+    """A stage's name beside what it holds, or above that on a narrow screen."""
+    heading = prose(f"**{name}**: {shape}")
+    return Picture(
+        '<div style="display:flex;flex-wrap:wrap;border-top:1px solid #8884">'
+        f'<div style="width:18em">{heading.html}</div>'
+        f'<div style="flex:1 1 20em;min-width:0">{content.html}</div></div>',
+        stack(heading, content).alt,
+    )
 
 
 def chain(ids: Sequence[int], tokenizer: Any) -> Picture:
@@ -33,24 +43,21 @@ def chain(ids: Sequence[int], tokenizer: Any) -> Picture:
         return grid(rows, row_labels=[f"window {number}" for number in numbers], title=title)
 
     text = " ".join(tokenizer.decode([int(token) for token in ids[:17]]).split())
-    return table(
-        ["stage", "shape", "what it holds"],
-        [
-            ["**text**", "a string", prose(text)],
-            ["**tokens**", "`(17,)`", strip([*tiles, words[16]])],
-            ["**windows**", "`(4, 4)`", windows(0, 1, 2, 3)],
-            ["**shuffle**", "`(4, 4)`", windows(2, 0, 3, 1)],
-            [
-                "**batches**",
-                "`(2, 4)` each",
-                beside(windows(2, 0, title="step 0"), windows(3, 1, title="step 1")),
-            ],
-            [
-                "**logits**",
-                f"`(2, 4, {tokenizer.n_vocab})`".replace(" ", "\N{NO-BREAK SPACE}"),
-                prose("For each token of a batch, a score for every token that could come next."),
-            ],
-        ],
+    return stack(
+        _stage("text", "a string", prose(text)),
+        _stage("tokens", "shape `(17,)`", strip([*tiles, words[16]])),
+        _stage("windows", "shape `(4, 4)`", windows(0, 1, 2, 3)),
+        _stage("shuffle", "shape `(4, 4)`", windows(2, 0, 3, 1)),
+        _stage(
+            "batches",
+            "shape `(2, 4)` each",
+            beside(windows(2, 0, title="step 0"), windows(3, 1, title="step 1")),
+        ),
+        _stage(
+            "logits",
+            f"shape `(2, 4, {tokenizer.n_vocab})`",
+            prose("For each token of a batch, a score for every token that could come next."),
+        ),
     )
 
 

@@ -2,6 +2,7 @@
 import { answerForFolders } from "./folders.js";
 import { showLoading } from "./loading.js";
 import { saveSafely } from "./saving.js";
+import { keepScrolledPlaces } from "./scrolling.js";
 import { makeStopWork } from "./stopping.js";
 import { watchWorkers } from "./workers.js";
 
@@ -13,6 +14,7 @@ async function startedApp() {
 const loading = showLoading();
 watchWorkers(loading.python);
 answerForFolders();
+keepScrolledPlaces();
 const app = await startedApp();
 app.restored.then(loading.pageIsReady);
 

@@ -1,4 +1,5 @@
 import gc
+import json
 import os
 import shutil
 import sys
@@ -11,7 +12,10 @@ from hypothesis import settings
 
 import batchlab
 from autograder.course import downloads
+from autograder.course.lessons import is_answer, source
+from autograder.editions.site.runtime import run_in_node
 from needs import Needs, need
+from recordings import released
 from support import LESSONS
 from teaching import LESSON, run
 from term import term, tiny  # noqa: F401 (fixtures)
@@ -84,6 +88,32 @@ def made_once(tmp_path_factory):
 def site(made_once, story, tokenizer):
     need("node", "torch")
     return made_once("site", lambda out: run(out.parent, "site", out))
+
+
+@pytest.fixture(scope="session")
+def on_pyodide(made_once, site):
+    """What in_pyodide.py finds when it runs the site's lessons, solved."""
+    need("history")
+
+    def build(job):
+        lessons = {}
+        for name, lesson in LESSONS.items():
+            cells = json.loads((site / "app/files" / f"{name}.ipynb").read_bytes())["cells"]
+            lessons[name] = [
+                source(own if is_answer(own) and "%%local" not in source(cell) else cell)
+                for cell, own in zip(cells, lesson.cells)
+                if cell["cell_type"] == "code"
+            ]
+        job.mkdir()
+        (job / "lessons.json").write_text(json.dumps(lessons), encoding="utf-8")
+        older = ("04_batches", "05_get_batch", "08_loss")
+        saved = [cell for name in older for cell in released(name)]
+        (job / "saved.json").write_text(json.dumps(saved), encoding="utf-8")
+        for script in ("in_pyodide.py", "gallery.py"):
+            shutil.copy(Path(__file__).with_name(script), job)
+        run_in_node(site / "app/static/pyodide", job / "in_pyodide.py")
+
+    return json.loads((made_once("pyodide", build) / "found.json").read_bytes())
 
 
 @pytest.fixture(scope="session")

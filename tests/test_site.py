@@ -2,9 +2,7 @@
 
 import json
 import re
-import shutil
 import zipfile
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -16,7 +14,7 @@ from autograder.editions.site import build, runs, runtime
 from autograder.errors import UserError
 from batchlab.drills import draw, kinds_of
 from browsing import chromium, command, go_to, hosted, type_answer, wait_for_kernel
-from recordings import assert_recordings_and_saved_cells_tell_the_truth, released
+from recordings import assert_recordings_and_saved_cells_tell_the_truth
 from stored_work import FIRST_RELEASE, points, store
 from support import LESSONS
 from teaching import LESSON, WRONG, Work, run
@@ -47,21 +45,8 @@ def test_the_site_is_small_and_its_stored_outputs_give_nothing_away(site):
             assert [line for line in secret if line in shown] == []
 
 
-def test_every_lesson_and_diagnosis_on_pyodide(site, tmp_path, story_ids):
-    lessons = {}
-    for name, lesson in LESSONS.items():
-        cells = json.loads((site / "app/files" / f"{name}.ipynb").read_bytes())["cells"]
-        lessons[name] = [
-            source(own if is_answer(own) and "%%local" not in source(cell) else cell)
-            for cell, own in zip(cells, lesson.cells)
-            if cell["cell_type"] == "code"
-        ]
-    (tmp_path / "lessons.json").write_text(json.dumps(lessons), encoding="utf-8")
-    saved = [cell for name in ("04_batches", "05_get_batch", "08_loss") for cell in released(name)]
-    (tmp_path / "saved.json").write_text(json.dumps(saved), encoding="utf-8")
-    script = shutil.copy(Path(__file__).with_name("in_pyodide.py"), tmp_path)
-    runtime.run_in_node(site / "app/static/pyodide", Path(script))
-    found = json.loads((tmp_path / "found.json").read_bytes())
+def test_every_lesson_and_diagnosis_on_pyodide(on_pyodide, story_ids):
+    found = on_pyodide
     checks = [c for x in LESSONS.values() for c in x.outline()["checks"] if not c["local"]]
     assert found["errors"] == [] and found["widgets"] >= len(LESSONS)
     assert found["progress"] == {check["name"]: "passed" for check in checks}

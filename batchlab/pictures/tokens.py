@@ -58,7 +58,7 @@ def _draw(tile: Tile, small: bool = False) -> str:
     if tile.under is None:
         return box
     return (
-        f'<div>{box}<div style="{MONO}{FAINT}font-size:11px;text-align:center">'
+        f'<div>{box}<div style="{MONO}{FAINT}font-size:11px;padding:0 2px;text-align:center">'
         f"{escape(str(tile.under))}</div></div>"
     )
 

@@ -28,7 +28,6 @@ from batchlab.questions import Question, questions_of
 _ASK = re.compile(r"""batchlab\.ask\(["']((\w+)-[\w-]+)["']\)""")
 _ONLY_CHECKS = re.compile(r"(\s*batchlab\.check\(.*\))*\s*")
 _WIDGET = "application/vnd.jupyter.widget-view+json"
-_GET_CONTROLS = "Run this cell to get the controls."
 
 
 @dataclass
@@ -58,8 +57,8 @@ def _output(output: dict[str, Any], live: str) -> Markup:
     if html := data.get("text/html"):
         if 'class="batchlab-still"' in html:  # a widget's second, hidden copy
             return Markup()
-        link = Markup('<a href="{}">Try the controls live.</a>').format(live)
-        return Markup(html.replace(_GET_CONTROLS, link))
+        link = Markup('<a href="{}">Open the live lesson</a> to').format(live)
+        return Markup(html.replace("Run this cell to", link))
     if svg := data.get("image/svg+xml"):
         data = data | {"image/svg+xml": base64.b64encode(svg.encode()).decode()}
     words = strip_ansi(data.get("text/plain", "")).rstrip()

@@ -81,7 +81,7 @@ def main(site: Path, scratch: Path) -> None:
     )
     live = "notebooks/index.html?path="
     to_numpy, to_check = partial(run_down_to, "numpy"), partial(run_down_to, "batchlab.check")
-    pages = {
+    pages: dict[str, tuple[Path, str, Callable[[Page], str], str]] = {
         "bare page": (scratch / "bare", f"{live}bare.ipynb", to_numpy, "[0 1 2]"),
         LESSON: (site, f"app/{live}{LESSON}.ipynb", to_check, "not attempted yet"),
         "plain page": (site, f"read/{LESSON}.html", read, "Further reading"),

@@ -50,7 +50,7 @@ def test_a_page_has_every_question_picture_and_exercise(pages):
         assert not re.search("Run this cell to|Run it again once", page.get_text())
         for output in page.select("section.code:has(.output)"):
             if "batchlab.ready(" in output.pre.get_text():
-                assert "Made with the course's answers" in output.get_text()
+                assert "made with the course's answers" in output.get_text()
     loss = pages["08_loss"]
     assert len(loss.select("section.code > .output img")) >= 3, "the curves are not folded"
     assert loss.select("math mfrac") and "$" not in loss.get_text()

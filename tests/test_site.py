@@ -130,7 +130,7 @@ def test_a_class_edition_holds_no_solution(course_of, tmp_path):
     for word in (b"BEGIN SOLUTION", b"check_hidden", b"exercise.oracle"):
         assert [name for name, content in files.items() if word in content] == []
     page = (tmp_path / "out/read/02_windows.html").read_text(encoding="utf-8")
-    assert "This cell uses your" in page and "Made with the course" not in page
+    assert "This cell uses your" in page and "made with the course" not in page
     tests = sum(map(is_test, json.loads(files["02_windows.ipynb"])["cells"]))
     assert tests == len(LESSONS["02_windows"].outline()["checks"])
 

@@ -164,7 +164,7 @@ def test_short_rows_are_drawn_wide_enough_to_read():
     methods = packing.SIMPLE_METHODS | {"best fit": fitted}
     slider, view = packing.row_length_explorer(methods, [16, 300], longest=256).children
     slider.value = 16
-    assert "width:200.00px" in view.value  # a full row, of 240 pixels in all
+    assert "width:83.33%" in view.value  # a full row, as a share of the picture
     assert ">284</div>" in view.value  # the dropped tokens
 
 

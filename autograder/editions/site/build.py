@@ -23,9 +23,9 @@ _PRELOAD = ["batchlab", "comm", "ipython", "jedi", "micropip"]
 def _check_first(out: Path) -> None:
     if out.exists() and not (out / MARKER).is_file() and (out.is_file() or any(out.iterdir())):
         raise UserError(f"{out} exists and is not a batchlab site. Name a new or empty folder.")
-    if not (find_spec("jupyterlite_core") and find_spec("jupyterlite_pyodide_kernel")):
+    if not all(map(find_spec, ["jupyterlite_core", "jupyterlite_pyodide_kernel", "latex2mathml"])):
         raise UserError(
-            'Building the site needs JupyterLite. Run `pip install ".[site]"` in the batchlab '
+            'Building the site needs more libraries. Run `pip install ".[site]"` in the batchlab '
             "folder, or use `python start.py site`."
         )
     if not find_spec("torch"):

@@ -10,11 +10,14 @@ from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 
 from autograder.course.lessons import Cell, Lesson, source
 
+# What the lessons say to a learner at a keyboard, which a reader cannot do.
+_ONLY_LIVE = re.compile(r"Run each cell with \*\*Shift.*?\. |Replace the `raise` line with .*")
+
 
 def _mathml(tex: str, display: str) -> str:
-    try:
-        from latex2mathml.converter import convert
+    from latex2mathml.converter import convert
 
+    try:
         mathml = convert(tex, display=display)
     except Exception:  # TeX that cannot be set is still worth reading
         return f"<code>{escape(tex)}</code>"
@@ -60,4 +63,4 @@ def as_html(lesson: Lesson, cell: Cell) -> Markup:
         path=str(lesson.path.parent),
         attachments=cell.get("attachments"),
     )
-    return Markup(MarkdownWithMath(renderer=renderer).render(source(cell)))
+    return Markup(MarkdownWithMath(renderer=renderer).render(_ONLY_LIVE.sub("", source(cell))))

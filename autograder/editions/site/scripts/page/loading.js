@@ -22,7 +22,7 @@ function failed(text) {
   if (hasFailed) return; // the first failure is the cause of the others
   hasFailed = true;
   clearTimeout(stalled);
-  message.show(`${text} ${ADVICE}`, { action: RELOAD });
+  message.show(text, { action: RELOAD });
 }
 
 function done() {
@@ -39,7 +39,7 @@ export function showLoading() {
   going("Loading the page…");
   // A script's error does not bubble, so catch it on its way down.
   const onError = ({ target }) => {
-    if (target instanceof HTMLScriptElement) failed("A part of this page did not download.");
+    if (target instanceof HTMLScriptElement) failed(`This page did not fully load. ${ADVICE}`);
   };
   addEventListener("error", onError, true);
 
@@ -59,8 +59,12 @@ export function showLoading() {
         const amount = `${megabytes(bytes)} of ${megabytes(total)} MB`;
         going(bytes < total ? `Loading Python: ${amount}.` : "Starting Python…", bytes / total);
       },
-      failed(file) {
-        failed(`Python could not start, because ${file ?? "a part of it"} did not download.`);
+      lacks(file) {
+        failed(`Python could not start, because ${file} did not download. ${ADVICE}`);
+      },
+      failed(error) {
+        const reason = error ? ` The error was: ${error.trim().split("\n").pop().slice(0, 200)}` : "";
+        failed(`Python could not start. ${ADVICE} If it fails again, try another browser.${reason}`);
       },
       ready: done,
     },

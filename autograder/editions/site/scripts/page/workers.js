@@ -1,4 +1,9 @@
 // Each kernel's Python runs in a worker. JupyterLite keeps these to itself, so see them being made.
+import { notice } from "./notice.js";
+
+const ENDLESS = "This cell shows too much. If it does not end, press the stop button (■).";
+const message = notice();
+
 export const workers = new Map(); // by the kernel's id
 
 export function watchWorkers(loading) {
@@ -27,7 +32,7 @@ export function watchWorkers(loading) {
     /** Interrupt the running cell, if there is one, and wait until it has ended. */
     async interrupt() {
       URL.revokeObjectURL(this.#goOn);
-      await Promise.race([this.#lastReply, this.#ended.promise]);
+      await this.#cellEnds();
       this.#allowToGoOn();
     }
 
@@ -35,6 +40,10 @@ export function watchWorkers(loading) {
     #allowToGoOn() {
       this.#goOn = URL.createObjectURL(new Blob());
       super.postMessage({ goOn: this.#goOn });
+    }
+
+    #cellEnds() {
+      return Promise.race([this.#lastReply, this.#ended.promise]);
     }
 
     #replyTo(call) {
@@ -51,14 +60,19 @@ export function watchWorkers(loading) {
     async #watchStart(kernelId) {
       workers.set(kernelId, this);
       loading.begun();
-      this.onerror = () => loading.failed();
+      this.onerror = (event) => loading.failed(event.message);
       this.onmessage = ({ data }) => {
         if (data.loaded) loading.progress(data.loaded, data.total);
-        if (data.failedFile) loading.failed(data.failedFile);
+        if (data.failedFile) loading.lacks(data.failedFile);
       };
       const reply = await this.#lastReply;
       this.onerror = this.onmessage = null;
-      if (reply.name === "throw") return loading.failed();
+      if (reply.name === "throw") return loading.failed(reply.value?.value?.message);
+      this.onmessage = ({ data }) => {
+        if (!data.outputIsCut) return;
+        message.show(ENDLESS);
+        this.#cellEnds().then(message.hide);
+      };
       this.isReady = true;
       this.#allowToGoOn();
       loading.ready();

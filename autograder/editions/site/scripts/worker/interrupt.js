@@ -30,15 +30,12 @@ function exists(address) {
   }
 }
 
-/** Python reads item 0 of this very often as it runs. `meanwhile` is called at each look. */
-function interruptFlag(meanwhile) {
+/** `meanwhile` is called at each look. */
+export function allowInterrupts(pyodide, meanwhile) {
   let goOn = null;
-  let lastLook = Date.now();
-  addEventListener("message", ({ data }) => {
-    if (data.goOn) goOn = data.goOn;
-    lastLook = Date.now();
-  });
-  return {
+  let lastLook = 0;
+  // Python reads item 0 of this very often as it runs.
+  const flag = {
     get 0() {
       if (Date.now() - lastLook < BETWEEN_LOOKS) return 0;
       meanwhile();
@@ -49,9 +46,12 @@ function interruptFlag(meanwhile) {
     },
     set 0(_) {},
   };
-}
-
-export function allowInterrupts(pyodide, meanwhile) {
-  pyodide.setInterruptBuffer(interruptFlag(meanwhile));
+  // The first address comes once the kernel has started. With the flag set, WebKit fails to start it.
+  addEventListener("message", ({ data }) => {
+    lastLook = Date.now();
+    if (!data.goOn) return;
+    goOn = data.goOn;
+    pyodide.setInterruptBuffer(flag);
+  });
   pyodide.runPython(LIGHT_SLEEP, { globals: pyodide.toPy({}) });
 }

@@ -4,9 +4,7 @@ const AT_ONCE = 40; // a cell's later outputs are gathered, and sent a few times
 const GATHER = 300; // milliseconds
 const WIDGET_MESSAGES_AT_ONCE = 500; // none can be left out, so after these Python waits at each
 const WAIT = 100; // milliseconds
-const CUT =
-  "\nThis cell's output is too long, so the rest is not shown. " +
-  "If the cell is still running, press the stop button (■) to end it.\n";
+const CUT = "\nThis cell's output is too long, so the rest is not shown.\n";
 const SHOWS = ["stream", "display_data", "execute_result"];
 const REDRAWS = ["clear_output", "update_display_data"];
 
@@ -45,7 +43,9 @@ function holdOutput(message) {
   if (isFull()) return;
   if (message.type === "stream") holdText(message);
   else holdPicture(message);
-  if (isFull()) held.push({ ...message, type: "stream", bundle: { name: "stderr", text: CUT } });
+  if (!isFull()) return;
+  held.push({ ...message, type: "stream", bundle: { name: "stderr", text: CUT } });
+  post({ outputIsCut: true });
 }
 
 /** What is about to be drawn over need not be sent. */

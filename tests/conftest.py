@@ -39,6 +39,11 @@ def pytest_configure(config):
     config.pluginmanager.register(Needs())
 
 
+def pytest_collection_modifyitems(items):
+    """One worker starts on the site's tests, so that no other waits while it is built."""
+    items.sort(key=lambda item: "site" not in item.fixturenames)
+
+
 def fetched(name):
     path = downloads.fetch(downloads.registry()[name])
     assert path, f"{name} could not be downloaded. Put it in a folder named by BATCHLAB_DATA."

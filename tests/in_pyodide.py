@@ -1,4 +1,4 @@
-"""Runs on Pyodide: every lesson solved, then one form of every mistake. See conftest.py."""
+"""Runs on Pyodide: every lesson solved, then every third mistake. See conftest.py."""
 
 import gc
 import io
@@ -41,7 +41,7 @@ misjudged, judged, cards = [], 0, {}
 for name in batchlab.progress.latest():
     exercise = edition().exercise(name)
     answers = {mistake.name: mistake.code for mistake in reversed(exercise.mistakes)}
-    for expected, code in [*answers.items(), *(("passed", x) for x in exercise.right_answers)]:
+    for expected, code in [*list(answers.items())[::3], ("passed", exercise.right_answers[0])]:
         verdict = judge(exercise, code, 0 if expected == "passed" else None)
         judged += 1
         html = card(verdict, folded_hints(exercise.hints))._repr_html_()

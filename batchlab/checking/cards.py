@@ -9,7 +9,7 @@ import numpy as np
 from batchlab.checking.diagnosis import Verdict
 from batchlab.checking.difference import brief, draw, first_difference, is_description
 from batchlab.checking.running import Outcome
-from batchlab.checking.values import plain
+from batchlab.checking.values import plain, set_in_words
 from batchlab.pictures import Picture, beside, prose, stack
 from batchlab.pictures.base import FAINT, MONO, inline
 
@@ -52,6 +52,10 @@ def _listing(pairs: dict[str, str]) -> Picture:
 
 
 def _input(value: Any) -> str:
+    if isinstance(value, set | frozenset):
+        return brief(set_in_words(value))
+    if isinstance(value, list) and any(isinstance(item, set | frozenset) for item in value):
+        return f"[{', '.join([*map(_input, value[:8])] + ['...'] * (len(value) > 8))}]"
     if isinstance(value, np.ndarray) and value.dtype.name not in ("int64", "float64"):
         return f"{brief(plain(value))} ({value.dtype})"
     return brief(value if isinstance(value, tuple) else plain(value))

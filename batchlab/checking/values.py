@@ -25,10 +25,10 @@ class Flaw(Exception):
         super().__init__(message)
         self.mistake = mistake
         self.expected = plain(expected)
-        self.got = _set_in_words(got) if isinstance(got, set | frozenset) else plain(got)
+        self.got = set_in_words(got) if isinstance(got, set | frozenset) else plain(got)
 
 
-def _set_in_words(found: Set[Any]) -> str:
+def set_in_words(found: Set[Any]) -> str:
     """Plain data has no sets, and one that is drawn as a list would hide the mistake."""
     members = [repr(member) for member in plain(found)[:16]] + ["..."] * (len(found) > 16)
     return "<{" + ", ".join(members) + "}>" if members else "<set()>"

@@ -25,7 +25,8 @@ def _paragraphs(text: str) -> Picture:
 def _said(question: Question, answer: Answer) -> str:
     if isinstance(answer.value, str):
         return answer.value
-    return f"{answer.value:,.12g}{question.unit}"
+    gap = "" if question.unit in ("", "%") else " "
+    return f"{answer.value:,.12g}{gap}{question.unit.strip()}"
 
 
 def asked(question: Question, heading: str = "") -> Picture:

@@ -94,4 +94,7 @@ def read(question: Question, typed: object) -> Answer:
     for answer in [question.right, *question.answers]:
         if abs(float(answer.value) - number) <= question.tolerance + 1e-9:
             return Answer(number, answer.why, answer.is_right, answer.mistake)
+    miss = abs(float(question.right.value) - 100 * number)
+    if question.unit == "%" and miss <= question.tolerance + 1e-9:
+        return Answer(number, "That is right as a share of 1, but the question asks for per cent.")
     return Answer(number, "")

@@ -31,7 +31,9 @@ from batchlab.tokenizer import END_OF_TEXT, PIECES, VOCABULARY, read_merges, tok
 TEMPLATE = Path(__file__).with_name("template")
 COPIED = ("documents.py", "tiny_gpt.py")  # these import nothing else of the library
 MANIFEST = ".assembled.json"  # the fingerprints of each file as batchlab has written it
-_USES_THE_COURSE = re.compile(r"(?m)^\s*(from|import)\s.*\b(batchlab|autograder)\b")
+_USES_THE_COURSE = re.compile(
+    r"(?m)^\s*((?:from|import)\s.*\b(?:batchlab|autograder)\b(?:[^(\n]*\([^)]*\)|.*))"
+)
 
 
 def _stages() -> dict[str, Statements]:
@@ -55,8 +57,9 @@ def gather(folder: Path) -> tuple[Statements, dict[str, str]]:
             answer = answer_in(notebook_of(EARLIER[name], folder), name)
         if not answer:
             lacking[name] = f"missing. Write it in {EARLIER.get(name, PROJECT)}, and save."
-        elif any(map(_USES_THE_COURSE.search, answer.values())):
-            lacking[name] = "left out, as it uses batchlab. Write that part yourself."
+        elif imports := _USES_THE_COURSE.findall("\n".join(answer.values())):
+            line = " ".join(imports[0].split())
+            lacking[name] = f"left out, as it needs `{line}`. Write that part without batchlab."
         uses = [x for text in answer.values() for x in names_used(text)]
         if name in lacking:
             answer, uses = {name: stubs[name]}, list(stages.get(name, ()))

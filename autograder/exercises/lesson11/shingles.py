@@ -3,7 +3,7 @@
 from batchlab.checking import Call, Case, Exercise, Flaw, given
 
 
-def examine(call: Call, text: str, n: int) -> set[str]:
+def examine(call: Call, text: str, n: int) -> dict[str, set[str]]:
     found = given(call(text, n))
     if not isinstance(found, set | frozenset):
         cause = "list_not_set" if isinstance(found, list | tuple) else None
@@ -14,7 +14,7 @@ def examine(call: Call, text: str, n: int) -> set[str]:
         if not isinstance(shingle, str):
             cause = "words_not_joined" if isinstance(shingle, tuple) else None
             raise Flaw(f"your set holds a `{type(shingle).__name__}`.", cause, got=found)
-    return set(found)
+    return {"the set's members": set(found)}
 
 
 exercise = Exercise(

@@ -65,6 +65,7 @@ def cause_of_sizes(call: Call, groups: np.ndarray, ratio: float, sizes: set[int]
         "sides_swapped": sizes in ({count - wanted}, {math.floor(count - share)} - {wanted + 1}),
         "size_rounded_up": sizes == {wanted + 1} and count == len(groups),
         "documents_counted_not_groups": sizes == {min(count, math.floor(ratio * len(groups)))},
+        "validation_always_empty": sizes == {0} and not any(splits(call, renamed, 0.9)),
     }
     return first_seen(signs)
 

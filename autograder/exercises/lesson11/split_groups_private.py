@@ -95,6 +95,12 @@ exercise.mistake(
     splitting(choose=lambda labels, k, rng: rng.permutation(labels)[-k:]),
 )
 exercise.mistake(
+    "validation_always_empty",
+    "No document reaches validation, whatever the ratio. Print the labels that you chose. If they "
+    "are in a `set`, make it a list: `np.isin` does not look inside a set, and finds nothing.",
+    splitting(finish=lambda groups, chosen: both_sides(groups, [])),
+)
+exercise.mistake(
     "sides_swapped",
     "Training gets the share that is meant for validation. The result is `(train, val)`, and "
     "`val_ratio` is the share of the second.",

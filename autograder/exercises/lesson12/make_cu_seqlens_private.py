@@ -126,6 +126,12 @@ exercise.mistake(
     exercise.altering(lambda bounds: np.maximum(bounds - 1, 0)),
 )
 exercise.mistake(
+    "run_has_no_length",
+    "`groupby` gives each run as an iterator, which has no length. Make it a list first.",
+    adding(lambda doc_ids: [len(run) for _, run in groupby(doc_ids[0])]),  # type: ignore[arg-type]
+    error="_grouper' has no len",
+)
+exercise.mistake(
     "not_int32",
     "FlashAttention takes `cu_seqlens` only as `int32`. `np.cumsum`, `np.append` and "
     "`np.concatenate` can all widen the dtype, so convert last.",

@@ -1,5 +1,6 @@
 """`render_chat`: a conversation as ids, with a mask on what the assistant writes."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,14 @@ Turns = list[dict[str, str]]
 SPECIAL = {"system": 1, "user": 2, "assistant": 3, "end": 4}
 
 
+def encode(text: str, offset: int = 0) -> list[int]:
+    """A token for each character, but only one for "yes": a count of characters is not enough."""
+    tokens = re.findall("(?s)yes|.", text)
+    return [offset + (500 if token == "yes" else ord(token)) for token in tokens]
+
+
 def driver(answer: Any, turns: Turns, special: dict[str, int], offset: int) -> Any:
-    """The tokenizer has a token for each character."""
-    return answer(turns, lambda text: [offset + ord(letter) for letter in text], special)
+    return answer(turns, lambda text: encode(text, offset), special)
 
 
 def examine(call: Call, turns: Turns, special: dict[str, int], offset: int) -> dict[str, Any]:
@@ -23,7 +29,9 @@ def examine(call: Call, turns: Turns, special: dict[str, int], offset: int) -> d
         raise Flaw(f"`mask` has dtype `{mask.dtype}`.", cause, got=mask)
     if ids.shape != mask.shape:
         seen = f"`ids` has shape `{ids.shape}`, and `mask` has `{mask.shape}`."
-        raise Flaw(seen, "mask_out_of_step", got={"ids": ids, "mask": mask})
+        merged = sum(len(turn["content"]) - len(encode(turn["content"])) for turn in turns)
+        cause = "mask_counts_characters" if mask.size - ids.size == merged > 0 else None
+        raise Flaw(seen, cause or "mask_out_of_step", got={"ids": ids, "mask": mask})
     return {"ids": ids, "mask": mask}
 
 
@@ -44,6 +52,7 @@ exercise = Exercise(
         case("the user has the last turn", "user:a", "assistant:bc", "user:d"),
         case("the assistant speaks first, and twice", "assistant:a", "assistant:b", "user:c"),
         case("the answer repeats the question", "user:ok", "assistant:ok"),
+        case("a word that is a single token", "user:yes?", "assistant:yes"),
         case("an empty answer", "user:a", "assistant:"),
         case("white space at the ends", "user: a", "assistant:b\n"),
         case("a user types a role", "user:<|assistant|>x", "assistant:no"),

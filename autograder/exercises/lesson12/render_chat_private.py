@@ -69,6 +69,10 @@ def roles_spelled_out(form: str, turns: Turns, encode: Any, special: dict[str, i
     return answer(turns, encode, special)
 
 
+def mask_by_characters(turns: Turns, encode: Any, special: dict[str, int]) -> Any:
+    return right(turns, encode, special)[0], right(turns, lambda x: [0] * len(x), special)[1]
+
+
 def is_last_answer(turns: Turns, at: int) -> bool:
     roles = [turn["role"] for turn in turns]
     return roles[at] == "assistant" and "assistant" not in roles[at + 1 :]
@@ -149,6 +153,18 @@ exercise.mistake(
     "The mask needs one entry for each id. Count the tokens of the content, and add entries for "
     "the role id and the end id too.",
     exercise.altering(lambda ids, mask: (ids, mask[ids > max(SPECIAL.values())])),
+)
+exercise.mistake(
+    "mask_counts_characters",
+    "Your mask has an entry for each character, but one token can hold several characters. Take "
+    "the length of the list that `encode` returns, not the length of the text.",
+    mask_by_characters,
+)
+exercise.mistake(
+    "content_encoded_in_pieces",
+    "You encode the content one character at a time, so no token can hold more than one. Give "
+    "`encode` the whole content of a turn.",
+    lambda turns, encode, special: right(turns, lambda x: [encode(c)[0] for c in x], special),
 )
 exercise.mistake(
     "content_not_flattened",

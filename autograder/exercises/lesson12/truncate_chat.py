@@ -1,4 +1,4 @@
-"""`truncate_chat`: the longest start of a conversation that fits and ends with a whole answer."""
+"""`truncate_chat`: as much of a conversation as fits, up to the end of a whole answer."""
 
 from typing import Any
 

@@ -120,6 +120,12 @@ exercise.mistake(
     error=r"zero-size array to reduction|max\(\) .* empty|axis 0 with size 0",
 )
 exercise.mistake(
+    "nothing_ever_kept",
+    "Your result is always empty, so your code never finds the end of an answer. One cause is "
+    "`mask[i] is True`, which never holds, because NumPy has its own `True`. Write `if mask[i]`.",
+    keeping(lambda mask, max_len: 0),
+)
+exercise.mistake(
     "mask_not_cut",
     "You cut the ids, but return the whole mask. They need the same length.",
     lambda ids, mask, max_len: (right(ids, mask, max_len)[0], mask),

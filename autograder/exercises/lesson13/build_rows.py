@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from batchlab.checking import Call, Case, Exercise, Flaw, array, int_array, scattered, unpack
+from batchlab.checking.borrowing import check_own_code
 from batchlab.checking.memory import check_streams, with_peak
 
 STAGE = "the **packing** stage"
@@ -15,6 +16,7 @@ PARTS = ("x", "y", "mask", "positions")
 
 def drive(answer: Callable[..., Any], tokens: np.ndarray, times: int, *others: Any) -> Any:
     """The file is `tokens`, `times` over. Like a real one, it is read-only."""
+    check_own_code(answer)
     stored = np.tile(tokens, times)
     stored.flags.writeable = False
     return with_peak(answer, stored, *others) if times > 1 else (answer(stored, *others), 0)
@@ -58,13 +60,21 @@ def examine_attention(
     found = parts_of(call(tokens, 1, starts, rows, size)[0], len(rows), size, "mask", "positions")
     if found["mask"].dtype != bool:
         raise Flaw(f"`mask` has dtype `{found['mask'].dtype}`, and not `bool`.")
+    filled = np.minimum(len(tokens) - rows * size, size)  # the slots of each row before its padding
     for at, slot in seams(starts[:-1], rows, size):
-        if found["mask"][at, slot:, :slot].any():
+        if found["mask"][at, slot : filled[at], :slot].any():
             raise Flaw(
                 f"{STAGE} lets attention cross a document. In row {rows[at]}, a new one starts at "
-                f"slot {slot}, and it can see the slots before that.",
+                f"slot {slot}, and one of its tokens can see a slot before that.",
                 "attention_crosses_documents",
-                got={"mask": found["mask"][at].astype(int)},
+                got=found,
+            )
+    for at, slot, seen in np.argwhere(found["mask"]):
+        if slot >= filled[at] and seen < slot:
+            raise Flaw(
+                f"slot {slot} of row {rows[at]} is padding, but {STAGE} lets it see slot {seen}.",
+                "padding_is_a_document",
+                got=found,
             )
     return found
 

@@ -105,7 +105,8 @@ for part, crossing in [(exercise, "target"), (attention, "attention")]:
     )
     part.mistake(
         "padding_is_a_document",
-        "Packing: the slots past the end of the file count as a document. Mark them with -1.",
+        "Packing: the slots past the end of the file count as part of a document. Mark them with "
+        "-1 in `doc_ids`. If you do, check the answers that you brought from lesson 07.",
         packing(pad_owner=len),
     )
     part.mistake(
@@ -136,6 +137,16 @@ exercise.mistake(
     "Packing: `y` has the file's unsigned dtype, in which -100 becomes 65,436. Use `np.int64`.",
     exercise.altering(lambda x, y, *others: (x, y.astype(np.uint16), *others)),
 )
+
+
+@attention.mistake("padding_is_a_document")
+def padding_in_document_zero(tokens: Any, starts: Any, rows: np.ndarray, size: int) -> Any:
+    x, y, _, positions = packing()(tokens, starts, rows, size)
+    places = rows[:, None] * size + np.arange(size)
+    owners = np.searchsorted(starts[1:], places, "right") * (places < len(tokens))
+    return x, y, np.tril(owners[:, :, None] == owners[:, None, :]), positions
+
+
 attention.mistake(
     "parts_out_of_order",
     "Packing: return `x`, `y`, `mask` and `positions`, in that order.",

@@ -1,8 +1,11 @@
 """`rank_rows`: the rows of one rank at one step. Any fair shuffle is right."""
 
+from collections.abc import Callable
 from itertools import chain, product
+from typing import Any
 
-from batchlab.checking import Call, Case, Exercise, Flaw
+from batchlab.checking import Call, Case, Exercise, Flaw, first_seen
+from batchlab.checking.borrowing import check_own_code
 from batchlab.checking.shuffles import (
     Rows,
     after_restart,
@@ -14,6 +17,11 @@ from batchlab.checking.shuffles import (
 
 STAGE = "the **sharing** stage"
 EPOCHS = 4
+
+
+def drive(answer: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    check_own_code(answer)
+    return restarted(answer, *arguments, **options)
 
 
 def calls_of(ranks: int, n_rows: int, size: int, seed: int) -> list[tuple[int, ...]]:
@@ -37,28 +45,36 @@ def examine(call: Call, ranks: int, n_rows: int, size: int, seed: int) -> str:
             )
         if not set(batch) <= set(range(n_rows)):
             raise Flaw(f"{STAGE} names a row that does not exist.", got=batch)
+    steps = n_rows // (ranks * size)
+    spare_batch = n_rows % (ranks * size) >= size  # left over: enough for one rank, but not for all
     for step, rows in enumerate(joined(batches, ranks)):
         if len(set(rows)) < len(rows):
             repeatable(call, calls)
             shares = batches[step * ranks : (step + 1) * ranks]
+            signs = {
+                "rank_ignored": shares[1:] == shares[:-1] != [],
+                "leftover_rows_used": spare_batch and step >= steps,
+                "ranks_overlap": True,
+            }
             raise Flaw(
                 f"at step {step}, {STAGE} hands out the same row twice.",
-                "rank_ignored" if shares[1:] == shares[:-1] != [] else "ranks_overlap",
+                first_seen(signs),
                 got=numbered("rank", shares),
             )
     epochs = joined(batches, len(calls) // EPOCHS)
     if repeating := [rows for rows in epochs if len(set(rows)) < len(rows)]:
         repeatable(call, calls)
+        drifted = spare_batch and repeating[0] is not epochs[0]
         raise Flaw(
-            f"an epoch has {n_rows // (ranks * size)} steps, and {STAGE} repeats a row within one.",
-            "row_repeats_in_an_epoch",
+            f"an epoch has {steps} steps, and {STAGE} repeats a row within one.",
+            "leftover_rows_used" if drifted else "row_repeats_in_an_epoch",
             got=numbered("step", joined([[row] for row in repeating[0]], ranks * size)),
         )
     if epochs[1:] == epochs[:-1]:
         raise Flaw(f"{STAGE} gives every epoch the same order.", "same_order_every_epoch")
     if after_restart(call, calls_of(ranks, n_rows, size, seed + 1)) == batches:
         raise Flaw(f"{STAGE} gives the same rows for another seed.", "seed_ignored")
-    return "full batches, and no row twice in an epoch"
+    return "<full batches, and no row twice in an epoch>"
 
 
 def examine_resume(call: Call, ranks: int, n_rows: int, size: int, seed: int) -> str:
@@ -75,19 +91,20 @@ def examine_resume(call: Call, ranks: int, n_rows: int, size: int, seed: int) ->
                 "depends_on_world_size",
                 got={f"{ranks} ranks": before, "one rank": after},
             )
-    return "the same rows after a restart, on any number of ranks"
+    return "<the same rows after a restart, on any number of ranks>"
 
 
 CASES = [
     Case("two ranks, and rows left over", world_size=2, n_rows=20, batch_size=3, seed=7),
     Case("three ranks, and a seed of 0", world_size=3, n_rows=24, batch_size=2, seed=0),
     Case("one rank", world_size=1, n_rows=14, batch_size=4, seed=3),
+    Case("rows left over for one rank, but not two", world_size=2, n_rows=22, batch_size=3, seed=0),
 ]
 
 exercise = Exercise(
     "rank_rows",
     examine=examine,
-    driver=restarted,
+    driver=drive,
     by_signs=True,
     cases=CASES,
     hints=[
@@ -102,7 +119,7 @@ exercise = Exercise(
 resume = Exercise(
     "rank_rows.resume",
     examine=examine_resume,
-    driver=restarted,
+    driver=drive,
     by_signs=True,
     cases=CASES,
     hints=[

@@ -34,8 +34,9 @@ def sharing(
 
 
 def hidden(rng: random.Random) -> Iterator[Case]:
-    for spare in (0, 3):
+    for is_uneven in (False, True):
         ranks, size = rng.randint(2, 5), rng.randint(4, 6)
+        spare = rng.randrange(size + 1, ranks * size) * is_uneven
         n_rows, seed = ranks * size * rng.randint(2, 4) + spare, rng.randrange(999)
         yield Case("other sizes", world_size=ranks, n_rows=n_rows, batch_size=size, seed=seed)
 
@@ -77,6 +78,13 @@ exercise.mistake(
     "move on through one order, by `world_size * batch_size` rows.",
     sharing(choose=lambda step, n, size, seed: batch(step // 2, n, size, seed)),
     sharing(choose=lambda step, n, size, seed: shuffled(n, seed, step)[:size]),
+)
+exercise.mistake(
+    "leftover_rows_used",
+    "Sharing: the first epoch is right, but a later one repeats rows. The rows that are left over "
+    "would fill one rank's batch, so an epoch of single batches ends in the middle of a step. Ask "
+    "`batch_at` for the whole step, `world_size * batch_size` rows, and it drops them.",
+    lambda step, rank, ranks, n, size, seed: batch(step * ranks + rank, n, size, seed),
 )
 exercise.mistake(
     "same_order_every_epoch",

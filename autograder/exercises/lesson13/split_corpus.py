@@ -11,9 +11,11 @@ from typing import Any
 import numpy as np
 
 from batchlab.checking import Call, Case, Exercise, Flaw, first_seen, int_array, unpack
+from batchlab.checking.borrowing import check_own_code
 from batchlab.checking.memory import check_streams, with_peak
 
 STAGE = "the **splitting** stage"
+WRONG_GROUPS = ("only_exact_copies", "copies_not_joined", "groups_too_wide")
 
 
 def words(rng: random.Random, count: int) -> list[str]:
@@ -33,6 +35,7 @@ def planted(note: str, seed: int, sizes: list[int], val_ratio: float) -> Case:
 
 def drive(answer: Callable[..., Any], texts: list[str], stretch: int, *others: Any) -> Any:
     """Each word is `stretch` times as long, in a text that is made only when it is asked for."""
+    check_own_code(answer)
     *settings, seed = others
     stream = (" ".join(word * stretch for word in text.split()) for text in texts)
     arguments = (stream, *settings, np.random.default_rng(seed))
@@ -51,11 +54,16 @@ def integers(value: Any, what: str) -> list[int]:
     return [] if np.size(found) == 0 else int_array(found, what).ravel().tolist()
 
 
-def check_groups(groups: list[int], texts: list[str], families: list[int]) -> None:
+def check_groups(groups: list[int], val: list[int], texts: list[str], families: list[int]) -> None:
     if len(groups) != len(texts):
+        signs = {
+            "stream_read_twice": not groups,
+            "train_returned_for_groups": sorted(groups + val) == list(range(len(texts))),
+        }
         raise Flaw(
             f"{STAGE} labels {len(groups)} of {len(texts)} documents.",
-            None if groups else "stream_read_twice",
+            first_seen(signs),
+            got={"groups": groups, "val": val},
         )
     for i, j in combinations(range(len(texts)), 2):
         together, seen = groups[i] == groups[j], {"groups": groups}
@@ -82,7 +90,7 @@ def check_groups(groups: list[int], texts: list[str], families: list[int]) -> No
 
 def check_split(result: Any, texts: list[str], families: list[int], val_ratio: float) -> list[int]:
     groups, val = map(integers, unpack(result, "groups", "val"), ["`groups`", "`val`"])
-    check_groups(groups, texts, families)
+    check_groups(groups, val, texts, families)
     seen = {"groups": groups, "val": val}
     if len(set(val)) < len(val) or not set(val) <= set(range(len(texts))):
         raise Flaw("`val` repeats an index, or has one that is no document's.", got=seen)
@@ -103,6 +111,19 @@ def check_split(result: Any, texts: list[str], families: list[int], val_ratio: f
     return sorted(val)
 
 
+def takes_bands_for_their_size(call: Call) -> bool:
+    """Two texts that share a third of their shingles meet in 128 bands, and not in a single one."""
+
+    def are_joined(bands: int) -> bool:
+        (groups, _), _ = call(["a b c d e f", "b c d e f g"], 1, *hashes(128, 1), bands, 0.5, 1)
+        return len(set(integers(groups, "`groups`"))) == 1
+
+    try:
+        return are_joined(1) and not are_joined(128)
+    except Exception:  # the fault that was found first is still the one to show
+        return False
+
+
 def examine(
     call: Call, texts: list[str], bands: int, val_ratio: float, seed: int, families: list[int]
 ) -> str:
@@ -110,12 +131,17 @@ def examine(
         result, _ = call(texts, 1, *hashes(128, seed), bands, val_ratio, rng_seed)
         return check_split(result, texts, families, val_ratio)
 
-    first = split(seed)
+    try:
+        first = split(seed)
+    except Flaw as flaw:
+        if flaw.mistake in WRONG_GROUPS and takes_bands_for_their_size(call):
+            flaw.mistake = "bands_taken_for_size"
+        raise
     if len(set(families)) >= 20 and (
         split(seed) != first or split(seed + 1) == first == split(seed + 2)
     ):
         raise Flaw(f"{STAGE} does not choose its groups with `rng`.", "rng_not_used")
-    return "copies in one group, and each group on one side"
+    return "<copies in one group, and each group on one side>"
 
 
 def examine_stream(call: Call, documents: int, characters_each: int, seed: int) -> str:
@@ -126,7 +152,7 @@ def examine_stream(call: Call, documents: int, characters_each: int, seed: int) 
     result, peak = call(texts, characters_each // 100, *settings)
     check_split(result, texts, [*range(len(originals))] * 2, 0.5)
     check_streams("splitting", peak, documents * characters_each)
-    return "a right split, in little memory"
+    return "<a right split, in little memory>"
 
 
 def few(note: str, texts: list[str], bands: int, families: list[int]) -> Case:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from batchlab.checking import Case
+from batchlab.duplicates import candidate_pairs
 
 from .split_corpus import exercise, planted, stream
 
@@ -107,9 +108,28 @@ exercise.mistake(
 )
 exercise.mistake(
     "only_exact_copies",
-    "Splitting: only texts that are exactly the same end in one group. Near copies differ in part "
-    "of their signatures, so compare one band at a time. One band that agrees makes a pair.",
+    "Splitting: here, only texts that are exactly the same share a group. Near copies differ in "
+    "part of their signatures. So compare one band of `len(a) // bands` values at a time. One band "
+    "that agrees makes a pair.",
     built(pair=lambda signatures, bands: buckets(signatures, 1)),
+)
+exercise.mistake(
+    "bands_taken_for_size",
+    "Splitting: `bands` is the number of bands, and you use it as the size of one. A band has "
+    "`len(a) // bands` values.",
+    built(pair=lambda signatures, bands: buckets(signatures, len(signatures[0]) // bands)),
+)
+exercise.mistake(
+    "train_returned_for_groups",
+    "Splitting: this is `(train, val)`, as `split_groups` returns it. The stage returns "
+    "`(groups, val)`, and `groups` has a label for every document.",
+    exercise.altering(lambda groups, val: (np.setdiff1d(range(len(groups)), val), val)),
+)
+exercise.mistake(
+    "uses_batchlab",
+    lambda texts, a, b, bands, ratio, rng: built(
+        pair=lambda signatures, bands: [*map(list, candidate_pairs(np.array(signatures), bands))]
+    )(texts, a, b, bands, ratio, rng),
 )
 exercise.mistake(
     "copies_not_joined",

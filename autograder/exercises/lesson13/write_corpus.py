@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from batchlab.checking import Call, Case, Exercise, Flaw, int_array, scattered
+from batchlab.checking.borrowing import check_own_code
 from batchlab.checking.memory import check_streams, with_peak
 from batchlab.checking.token_files import token_file
 
@@ -17,6 +18,7 @@ def drive(
     answer: Callable[..., Any], documents: list[list[int]], times: int, old: bytes | None, *ids: int
 ) -> Any:
     """Each document is repeated `times` over, in an array that is made when it is asked for."""
+    check_own_code(answer)
     stream = (np.tile(np.array(document, np.uint32), times) for document in documents)
     with token_file(old) as path:
         arguments = (stream, path, *ids)
@@ -27,6 +29,8 @@ def drive(
 def index_of(starts: Any, data: bytes | None) -> np.ndarray:
     if data is None:
         raise Flaw("the **writing** stage left no file at `path`.", "no_file")
+    if data.startswith(b"\x93NUMPY"):
+        raise Flaw("the file starts with the header of a `.npy` file.", "npy_header")
     return int_array(starts)
 
 
@@ -42,7 +46,11 @@ def examine(
             f"the **writing** stage gave {count} ids {len(data)} bytes, not {width * count}.",
             "wrong_width",
         )
-    return {"the file": np.frombuffer(data, f"u{width}", len(data) // width), "starts": index}
+    found = {"the file": np.frombuffer(data, f"u{width}", len(data) // width), "starts": index}
+    sums = [token + eot_id for document in documents for token in document]
+    if eot_id and sums and found["the file"].tolist() == sums:
+        raise Flaw("each id in the file is too large by `eot_id`.", "separator_added", got=found)
+    return found
 
 
 def examine_stream(call: Call, documents: int, tokens_each: int, eot_id: int) -> dict[str, Any]:

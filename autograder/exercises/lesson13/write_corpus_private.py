@@ -98,6 +98,18 @@ exercise.mistake(
     writing(close=lambda ids, eot: np.append(eot, ids)),
 )
 exercise.mistake(
+    "separator_added",
+    "Writing: a document is a NumPy array, not a list. So `document + [eot_id]` adds that number "
+    "to every id. `np.append` puts it at the end.",
+    writing(close=lambda ids, eot: ids + np.array([eot])),
+)
+exercise.mistake(
+    "npy_header",
+    "Writing: `np.save` writes a header before the ids, and a raw token file has none. Write the "
+    "bytes of the ids alone, which `tobytes()` gives.",
+    editing(lambda data, starts, width: (b"\x93NUMPY" + data, starts)),
+)
+exercise.mistake(
     "empty_document_skipped",
     "Writing: an empty document still gets its separator and its entry. Without them, every later "
     "document has the wrong number in the index.",
@@ -173,4 +185,10 @@ stream.mistake(
     "Writing: your code collects the documents before it writes them. Write each as it arrives, "
     "and keep only the index.",
     writing(read=list),
+)
+stream.mistake(
+    "index_too_narrow",
+    "Writing: the index has the file's dtype, so it starts again from 0 after 65,535. It holds "
+    "places, not ids, and a file can be far longer than that. Give the index `np.int64`.",
+    stream.altering(lambda starts: starts.astype(np.uint16)),
 )

@@ -32,8 +32,12 @@ def text_files(source: Path, complain: Complain = print) -> Iterator[Path]:
     ):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(names):
-            if name.lower().endswith(SUFFIXES) and not name.startswith("."):
+            if name.startswith("."):
+                continue
+            if name.lower().endswith(SUFFIXES):
                 yield Path(folder, name)
+            else:
+                complain(f"{Path(folder, name)}: not a .txt, .md or .jsonl file")
 
 
 def _pieces(file: TextIO) -> Iterator[str]:
@@ -41,11 +45,11 @@ def _pieces(file: TextIO) -> Iterator[str]:
         yield piece + file.readline(PIECE)
 
 
-def _checked(text: str) -> str:
+def _checked(text: str, fault: str = "not UTF-8") -> str:
     try:
         text.encode("utf-8")
     except UnicodeEncodeError:
-        raise ValueError("not UTF-8") from None
+        raise ValueError(fault) from None
     if "\0" in text:
         raise ValueError("has zero bytes, so it is UTF-16 or not text")
     return text
@@ -58,28 +62,35 @@ def _text_in(line: str) -> str:
         raise ValueError("not JSON") from None
     if not isinstance(entry, dict) or not isinstance(entry.get("text"), str):
         raise ValueError('not an object with a string called "text"')
-    return entry["text"]
+    if not entry["text"].strip():
+        raise ValueError('its "text" is blank')
+    return _checked(entry["text"], "has a \\u escape for half a character, as in a cut emoji")
 
 
 def _documents_in(path: Path, complain: Complain) -> Iterator[Document]:
     is_jsonl = path.suffix.lower() == ".jsonl"
     # "surrogateescape" lets a bad byte through, so that it costs one document and not the rest.
     with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
-        line = 1
+        line, is_blank = 1, True
         for entry in file if is_jsonl else _pieces(file):
             place = f"{path}:{line}"
             line += entry.count("\n")
+            if not entry.strip():
+                continue
+            is_blank = False
             try:
-                text = _checked(_text_in(entry) if is_jsonl and entry.strip() else entry)
+                text = _text_in(_checked(entry)) if is_jsonl else _checked(entry)
             except ValueError as error:
                 complain(f"{place}: {error}")
                 continue
             pieces = _pieces(io.StringIO(text)) if len(text) > 2 * PIECE else [text]
             yield from (Document(place, piece) for piece in pieces if piece.strip())
+    if is_blank:
+        complain(f"{path}: is blank")
 
 
 def read_documents(source: Path, complain: Complain = print) -> Iterator[Document]:
-    """Each document that is not blank. What cannot be read goes to `complain`, with its place."""
+    """Each document. What is blank or cannot be read goes to `complain`, with its place."""
     for path in text_files(source, complain):
         if not path.is_file():
             complain(f"{path}: not a file")

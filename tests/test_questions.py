@@ -95,3 +95,8 @@ def test_a_question_can_be_answered_without_widgets(tmp_path, monkeypatch, capsy
     for name, advice in [("02-saem", '"02-seam"'), ("99-x", "spelling"), (2.5, "spelling")]:
         with pytest.raises(LookupError, match=advice):
             batchlab.ask(name)
+
+
+def test_a_share_is_told_from_per_cent_and_a_unit_stands_apart():
+    assert "asks for per cent" in read(QUESTIONS["11-bands"], "0.4375").why
+    assert "100 seconds" in response(QUESTIONS["11-pairs"], read(QUESTIONS["11-pairs"], 100)).alt

@@ -66,7 +66,9 @@ PREDICTIONS = {
                 "which leaves 7/16.",
             ),
             wrong(25, "That is the chance for one band. The second band is a second try."),
-            wrong(50, "Adding 25% and 25% counts the case in which both bands agree twice."),
+            wrong(
+                50, "Sometimes both bands agree. If you add 25% and 25%, you count that two times."
+            ),
             wrong(6.25, "That is the chance that both bands agree. One is enough."),
             wrong(93.75, "One value is not enough. Both values of a band must agree."),
         ],
@@ -75,8 +77,8 @@ PREDICTIONS = {
     ),
     "11-chain": Question(
         "There are 7 documents, numbered 0 to 6. The pairs of near copies are (0, 1), (2, 3), "
-        "(1, 2) and (0, 2). No pair may be separated. Into how many groups, at most, can you "
-        "divide the documents? A group may have just one.",
+        "(1, 2) and (0, 2). You sort the documents into groups, and keep each pair in one group. A "
+        "document may also be alone in its group. What is the largest number of groups?",
         [
             right(4, "Documents 0 to 3 must all stay together. 4, 5 and 6 are each alone."),
             wrong(

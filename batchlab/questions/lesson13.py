@@ -83,8 +83,9 @@ CLOSING = {
             ),
             right(
                 "The messages.",
-                "Each document leaves a signature of 512 bytes. For the messages that is 2.6 GB, "
-                "more than the text itself. Larger pipelines keep the signatures on disk too.",
+                "Each document leaves a signature of 512 bytes. For the messages, those alone take "
+                "2.6 GB, more than the text, and finding the pairs takes more. Larger pipelines "
+                "keep the signatures on disk too.",
             ),
             wrong(
                 "Neither: a stream always takes the same memory.",

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -55,7 +56,10 @@ def test_what_cannot_be_read_is_listed_with_its_place_and_the_rest_is_read(tmp_p
     assert [x.text for x in found] == ["one", "two\u2028lines", "é\nthree", "four"]
     assert found[1].place == f"{tmp_path / 'a.jsonl'}:9"
     places = [problem.removeprefix(f"{tmp_path}{os.sep}").split(": ")[0] for problem in problems]
-    assert places == [*(f"a.jsonl:{line}" for line in (2, 4, 5, 6, 7)), "c.txt:1"]
+    lines = [f"a.jsonl:{line}" for line in (2, 4, 5, 6, 7, 8)]
+    assert sorted(places) == [*lines, "c.txt:1", str(Path("d", "empty.md")), "f.png"]
+    said = dict(zip(places, problems))
+    assert "not UTF-8" in said["a.jsonl:6"] and "half a character" in said["a.jsonl:7"]
 
 
 @pytest.mark.parametrize("text", ["a line\n" * PIECE, "x" * 5 * PIECE], ids=["lines", "no lines"])
@@ -166,10 +170,41 @@ def test_the_package_passes_its_own_tests(own_tests, tmp_path, monkeypatch, caps
     own_tests.test_ranks_read_different_rows()
     own_tests.test_a_resumed_run_ends_with_the_same_weights(data, tmp_path, monkeypatch)
     assert "The model writes" in capsys.readouterr().out
-    with pytest.raises(SystemExit, match="'seed': 0"):
+    with pytest.raises(SystemExit, match="--seed was 0, and here it is 1"):
         own_tests.train(data, tmp_path / "whole.pt", 9, batch_size=4, block_size=16, seed=1)
     with pytest.raises(SystemExit, match="exists already"):
         own_tests.prepare(tmp_path, data)
+
+
+def test_the_package_does_not_take_pytests_settings_from_the_clone_around_it(package, tmp_path):
+    shutil.copy(Path(__file__).parents[2] / "pyproject.toml", tmp_path)
+    inside = shutil.copytree(package, tmp_path / "my-pipeline")
+    no_plugins = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": ""}
+    command = [sys.executable, "-m", "pytest", "--markers"]  # it reads the settings, and no torch
+    subprocess.run(command, cwd=inside, env=no_plugins, check=True)
+
+
+def test_prepare_says_what_a_small_messy_folder_lacks(own_tests, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(write(tmp_path, {"=a.txt": b"one", "b.pdf": b"", "c/d.md": b" "}))
+    own_tests.prepare(Path(), Path("data"))
+    assert "Validation is empty" in capsys.readouterr().out
+    assert len(Path("data/skipped.log").read_text(encoding="utf-8").splitlines()) == 2
+    assert f"train,0,{Path.cwd() / '=a.txt'}:1" in Path("data/documents.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize("stage", STAGES)
+@pytest.mark.parametrize(
+    ("helper", "named"),
+    [
+        ("from batchlab.duplicates import candidate_pairs as f\ndef helper(): f", "`f`"),
+        ("def helper(): from batchlab.text import STORY", "`batchlab.text`"),
+        ("import batchlab\ndef helper(): [batchlab.check for _ in 'a']", "`batchlab`"),
+    ],
+)
+def test_a_stage_that_uses_batchlab_fails_its_check(stage, helper, named):
+    module = as_module(f"{helper}\ndef answer(*inputs): helper()")
+    verdict = judge(exercises.load(stage), module.answer)
+    assert verdict.mistake == "uses_batchlab" and named in verdict.got.text
 
 
 def test_two_ranks_go_on_to_the_weights_of_one(own_tests, package, tmp_path, monkeypatch):
@@ -210,7 +245,7 @@ def test_assemble_names_what_is_lacking_and_keeps_what_is_not_its_own(package, t
         "\ndef rank_rows(step, rank, world_size, n_rows, batch_size, seed):"
         "\n    return batch_at(step, n_rows, batch_size, seed)"
     )
-    borrowed = "def write_corpus(*inputs):\n    import batchlab"
+    borrowed = "def write_corpus(*inputs):\n    from batchlab.duplicates import candidate_pairs"
     lessons = {
         f"{PROJECT}.ipynb": Work(PROJECT, solved=False, rank_rows=sharing, write_corpus=borrowed),
         "10_scale.ipynb": Work("10_scale"),
@@ -221,7 +256,7 @@ def test_assemble_names_what_is_lacking_and_keeps_what_is_not_its_own(package, t
     for words in [
         "split_corpus: missing. Write it in 13_project",
         "position_ids: missing. Write it in 07_boundaries",
-        "write_corpus: left out",
+        "write_corpus: left out, as it needs `from batchlab.duplicates import candidate_pairs`",
         'rank_rows: fails `batchlab.check("rank_rows")`: Rank ignored',
         "Kept README.md",
     ]:

@@ -193,7 +193,7 @@ def checked(call: Call, *inputs: Any, count_steps: bool = False) -> dict[str, An
 
 def examine(call: Call, *inputs: Any) -> str:
     checked(call, *inputs)
-    return "the windows at the drawn offsets"
+    return "<the windows at the drawn offsets>"
 
 
 def case(note: str, n: int, block_size: int, batch_size: int, seed: int, **how: Any) -> Case:

@@ -49,7 +49,7 @@ def examine(call: Call, x: np.ndarray, y: np.ndarray) -> str:
         raise Flaw(f"{TRIES} different generators all gave one order.", "rng_not_used")
     if len(x) > 3 and (orders := len(set(map(str, results)))) < 7:
         raise Flaw(f"{TRIES} different generators gave only {orders} orders.", "few_orders")
-    return "the same rows in a random order"
+    return "<the same rows in a random order>"
 
 
 def case(note: str, rows: int, block_size: int, seed: int, lowest: int = 0) -> Case:

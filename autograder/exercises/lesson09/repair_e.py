@@ -32,7 +32,7 @@ def examine(call: Call, starts: np.ndarray, n_epochs: int, seed: int) -> str:
         raise Flaw("a second call with the same seed gave other orders.", "not_repeatable")
     if plan(seed + 1) == orders:
         raise Flaw(f"the seeds {seed} and {seed + 1} give the same orders.", "seed_ignored")
-    return "a new order in each epoch, set by the seed"
+    return "<a new order in each epoch, set by the seed>"
 
 
 exercise = Exercise(

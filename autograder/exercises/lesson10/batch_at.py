@@ -138,7 +138,7 @@ def examine(call: Call, n_windows: int, batch_size: int, seed: int, large: bool 
         shuffles.check_large(
             call, 100, *[(step, shuffles.MANY_WINDOWS, 100, seed) for step in (0, 999)]
         )
-    return "full batches from a new order in each epoch, the same after a restart"
+    return "<full batches from a new order in each epoch, the same after a restart>"
 
 
 exercise = Exercise(

@@ -104,7 +104,7 @@ def examine(call: Call, n_windows: int, world_size: int, seed: int, large: bool 
         shuffles.check_large(
             call, 100, *[(shuffles.MANY_WINDOWS, rank, 1000, 0, seed) for rank in (0, 999)]
         )
-    return "equal shards with no window in common, shuffled again in each epoch"
+    return "<equal shards with no window in common, shuffled again in each epoch>"
 
 
 exercise = Exercise(

@@ -183,7 +183,7 @@ def examine(call: Call, ids: Any, vocab_size: int, file_exists: bool) -> str:
             expected=tokens,
             got=read(data[:4000], width),
         )
-    return "the ids, and nothing else"
+    return "<the ids, and nothing else>"
 
 
 def case(note: str, ids: Any, vocab_size: int, file_exists: bool = False) -> Case:

@@ -98,7 +98,7 @@ CASES = [
     Case("two ranks, and rows left over", world_size=2, n_rows=20, batch_size=3, seed=7),
     Case("three ranks, and a seed of 0", world_size=3, n_rows=24, batch_size=2, seed=0),
     Case("one rank", world_size=1, n_rows=14, batch_size=4, seed=3),
-    Case("rows left over for one rank, but not two", world_size=2, n_rows=22, batch_size=3, seed=0),
+    Case("rows left over for one rank, but not two", world_size=2, n_rows=23, batch_size=3, seed=0),
 ]
 
 exercise = Exercise(

@@ -1,9 +1,11 @@
 """From a folder of text to a token file and an index for each side of the split."""
 
 import csv
+import os
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ from .stages import split_corpus, write_corpus
 from .tokenizer import load_tokenizer, tokenized
 
 HASHES, BANDS = 128, 32  # two documents of similarity 0.5 are paired 87 times in 100
+MOST_SHOWN = 10  # of what is skipped; the log has it all
 
 
 def reread(source: Path, chosen: np.ndarray) -> Iterator[str]:
@@ -34,11 +37,12 @@ def file_states(source: Path) -> list[tuple[Path, int, int]]:
 
 
 def fill(folder: Path, source: Path, val_ratio: float, seed: int) -> None:
-    places, before = [], file_states(source)
+    places, before, skipped = [], file_states(source), count()
     bar = tqdm(desc="grouping", total=sum(size for _, size, _ in before), unit="B", unit_scale=True)
 
     def skip(problem: str) -> None:
-        bar.write(f"Skipped {problem}", file=sys.stderr)
+        if next(skipped) < MOST_SHOWN:
+            bar.write(f"Skipped {problem}", file=sys.stderr)
         with (folder / "skipped.log").open("a", encoding="utf-8", errors="replace") as log:
             print(problem, file=log)
 
@@ -63,12 +67,14 @@ def fill(folder: Path, source: Path, val_ratio: float, seed: int) -> None:
         starts = write_side(counted, folder / f"{side}.partial")
         np.save(folder / f"{side}.index.npy", starts)
         print(f"{side}: {len(starts) - 1:,} documents, {starts[-1]:,} tokens")
+    if val_ratio and not in_val.any():
+        print("Validation is empty. Use more documents, or a larger --val-ratio.")
     if file_states(source) != before:
         sys.exit(f"{source} changed while it was being read. Run this again.")
 
     with (folder / "documents.csv").open("w", encoding="utf-8", errors="replace", newline="") as f:
-        # "at" keeps a spreadsheet from taking a name that starts with "=" for a formula.
-        rows = zip(np.where(in_val, "val", "train"), groups, (f"at {x}" for x in places))
+        # A full path never starts with "=", so a spreadsheet cannot take it for a formula.
+        rows = zip(np.where(in_val, "val", "train"), groups, map(os.path.abspath, places))
         csv.writer(f).writerows([("side", "group", "place"), *rows])
     for side in ("train", "val"):
         (folder / f"{side}.partial").rename(folder / f"{side}.bin")
@@ -85,7 +91,7 @@ def prepare(source: Path, out: Path, val_ratio: float = 0.1, seed: int = 0) -> N
     out = out.resolve()
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(".partial", f"{out.name}.", out.parent) as scratch:
-        folder = Path(scratch, "unfinished")
+        folder = Path(scratch, ".unfinished")  # hidden, in case it is inside `source`
         folder.mkdir()
         fill(folder, source, val_ratio, seed)
         if out.exists():

@@ -87,11 +87,15 @@ def resume(
         return 0
     try:
         saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
-        changed = {name: x for name, x in saved["settings"].items() if settings[name] != x}
+        changed = [
+            f"{name} was {x}, and here it is {settings[name]}"
+            for name, x in saved["settings"].items()
+            if settings[name] != x
+        ]
     except Exception:
         sys.exit(f"{checkpoint} is not a checkpoint of this pipeline. Choose another name.")
     if changed:
-        sys.exit(f"{checkpoint} was trained with {changed}. Use the same, or choose another name.")
+        sys.exit(f"In {checkpoint}, {'; '.join(changed)}. Use the same, or choose another name.")
     model.load_state_dict(saved["model"])
     optimizer.load_state_dict(saved["optimizer"])
     return saved["step"]
@@ -127,10 +131,10 @@ def train(
     model = TinyGPT(len(vocabulary), block_size, WIDTH).to(device)
     optimizer = torch.optim.AdamW(model.parameters(), LEARNING_RATE)
     settings = {
-        "rows a step, all ranks together": batch_size * world_size,
-        "block size": block_size,
-        "seed": seed,
-        "data with the checksum": zlib.crc32(vocabulary.tobytes() + side.starts.tobytes()),
+        "--batch-size times the number of processes": batch_size * world_size,
+        "--block-size": block_size,
+        "--seed": seed,
+        "the data's checksum": zlib.crc32(vocabulary.tobytes() + side.starts.tobytes()),
     }
     first = resume(checkpoint, settings, model, optimizer)
     shared = torch.nn.parallel.DistributedDataParallel(model) if world_size > 1 else model

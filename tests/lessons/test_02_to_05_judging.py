@@ -71,7 +71,7 @@ def test_drawing_the_first_targets_is_no_mistake():
 FORGERIES = [
     ("get_batch", lambda seen: seen | {"batch": seen["batch"][::-1]}),
     ("get_batch", lambda seen: seen | {"state": None}),
-    ("get_batch", lambda seen: "the windows at the drawn offsets"),
+    ("get_batch", lambda seen: "<the windows at the drawn offsets>"),
     ("get_batch.no_loop", lambda seen: seen | {"batch": (np.zeros((0, 5), int),) * 2, "steps": 0}),
     ("WindowDataset", lambda seen: (seen[0], [], None)),
     ("make_loaders", lambda seen: ([[]] * len(seen[0]), seen[1], 0)),

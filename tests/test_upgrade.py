@@ -22,7 +22,7 @@ def as_shipped_earlier(course, *paths):
         if path == NOTEBOOK:
             edit_source(course, lambda work: work.cells.pop(1))
         else:
-            with (course / path).open("a", encoding="utf-8") as file:
+            with (course / path).open("a", encoding="utf-8", newline="\n") as file:
                 file.write("# earlier\n")
         manifest[path] = shipped.fingerprint_of(path, (course / path).read_bytes())
     for lesson in ("06_packing", "11_duplicates"):  # lessons that it did not have

@@ -81,6 +81,7 @@ class Environment:
         succeeded, output = self._output(
             [*pip, "install", "--only-binary=:all:", "--no-compile", *source, *arguments],
             PIP_USER="0",
+            PYYAML_FORCE_LIBYAML="0",  # where PyYAML must be built, it then needs no compiler
         )
         if succeeded:
             return

@@ -50,7 +50,7 @@ class State:
 
 
 def source_builds(platform: str, python: tuple[int, int]) -> list[str]:
-    """PyYAML has no wheel for this one case, and builds without a compiler."""
+    """PyYAML has no wheel for this one case, but is plain Python without its C part."""
     return ["--no-binary=pyyaml"] if (platform, python) == ("win-arm64", (3, 11)) else []
 
 

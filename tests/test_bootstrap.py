@@ -13,10 +13,10 @@ import venv
 import zipfile
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import unquote
 
-import pip
 import pytest
 
 from autograder.bootstrap import installing, tools
@@ -128,8 +128,8 @@ def test_causes_that_are_hard_to_bring_about(output, cause):
 def test_the_set_up_goes_on_without_what_cannot_be_had(environment, monkeypatch, capsys):
     root = environment.root
     environment = Environment(root)
-    # Installing pip into the new .venv would take longer than all the rest.
-    shutil.copytree(Path(pip.__file__).parent, root / "borrowed/pip")
+    # Installing pip would take longer than all the rest. Importing it would break setuptools.
+    shutil.copytree(distribution("pip").locate_file("pip"), root / "borrowed/pip")
     monkeypatch.setenv("PYTHONPATH", str(root / "borrowed"))
     monkeypatch.setattr(Environment, "create", lambda self: venv.create(self.folder))
     (root / "pyproject.toml").write_text(PROJECT)

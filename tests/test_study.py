@@ -22,7 +22,8 @@ NAME = f"{LESSON}.ipynb"
 
 def styles(html):
     found = re.findall(r'style="([^"]*)"', html)
-    return {rule for style in found for rule in style.split(";") if rule and "var(" not in rule}
+    rules = {rule for style in found for rule in style.split(";") if rule}
+    return {rule for rule in rules if not re.search(r"var\(|vw", rule)}  # these have a fallback
 
 
 def opens_drawn_and_quiet(page):

@@ -18,7 +18,7 @@ from autograder.editions.site.preview import preview
 from autograder.editions.study import lab_command
 from needs import need
 
-expect.set_options(timeout=300_000)
+expect.set_options(timeout=120_000)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 

@@ -55,7 +55,7 @@ def lesson_files(
         return outputs, local & runs.using_answers(lesson)
 
     public = edition.build(lessons, data | (kit or {}), course, adapt)
-    made = LessonFiles({lesson.path.name: public[lesson.path.name] for lesson in lessons})
+    made = LessonFiles({x.path.name: notebooks.trusted(public[x.path.name]) for x in lessons})
     made.pages["read/reading.js"] = render("site/reading.js").encode()
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
         for lesson, (outputs, using_answers) in zip(lessons, pool.map(run, lessons)):

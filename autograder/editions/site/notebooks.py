@@ -38,12 +38,19 @@ def local_demonstrations(lesson: Lesson) -> list[Cell]:
 def for_a_browser(lesson: Lesson, notebook: Any) -> None:
     """Mark the cells of a learner's copy that a browser cannot run."""
     for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.metadata["trusted"] = True  # JupyterLite has no signatures, and goes by this
         if cell.cell_type == "code" and has_tag(cell, LOCAL) and not is_test(cell):
             cell.source = f"%%local {_key(lesson, cell)}\n{cell.source}"
     if local_demonstrations(lesson):
         notebook.cells[0].source += _ABOUT_LOCAL * (notebook.cells[0].cell_type == "markdown")
+
+
+def trusted(file: bytes) -> bytes:
+    """JupyterLite has no signatures. It goes by a mark, which nbformat never writes."""
+    notebook = json.loads(file)
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell["metadata"]["trusted"] = True
+    return json.dumps(notebook).encode()
 
 
 def _shown(output: dict[str, Any]) -> dict[str, str]:

@@ -86,7 +86,7 @@ def main(site: Path, scratch: Path) -> None:
         LESSON: (site, f"app/{live}{LESSON}.ipynb", to_check, "not attempted yet"),
         "plain page": (site, f"read/{LESSON}.html", read, "Further reading"),
     }
-    rounds = [[visit(*page) for page in pages.values()] for _ in range(3)]
+    rounds = [[visit(*page) for page in pages.values()] for _ in range(5)]
     medians = {}
     for name, visits in zip(pages, zip(*rounds)):
         medians[name] = statistics.median(seconds for seconds, _ in visits)

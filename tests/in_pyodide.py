@@ -9,6 +9,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 import ipywidgets
+import jedi
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
@@ -75,6 +76,7 @@ found = {
     "edited": said_by("%%local 08-46e53740\nweight = 2"),
     "summary": said_by("batchlab.summary(4)"),
     "endless": judge(edition().exercise("max_offset"), catches_everything).mistake,
+    "completed": [x.name for x in jedi.Interpreter("'a'.splitl", [{}]).complete()],
     "errors": errors,
     "widgets": len(views),
     "exhibits": list({exhibit["html"]: exhibit for exhibit in exhibits}.values()),

@@ -30,6 +30,8 @@ def test_the_site_is_small_and_its_stored_outputs_give_nothing_away(site):
     assert sum(map(len, read_tree(site).values())) < 70_000_000
     extensions = sorted(path.name for path in site.glob("app/extensions/*/*"))
     assert extensions == ["jupyterlab-manager", "pyodide-kernel-extension"]
+    compiled = {name.partition("/")[0] for name in wheel_files(site) if name.endswith(".pyc")}
+    assert compiled >= {"batchlab", "numpy", "IPython", "ipywidgets"}
     stored = [json.loads(file) for name, file in wheel_files(site).items() if "/stored/" in name]
     shown = "\n".join(text for x in stored for output in x["outputs"] for text in output.values())
     assert all(x["uses_answers"] for x in stored if "batchlab.ready(" in x["code"])
@@ -53,6 +55,7 @@ def test_every_lesson_and_diagnosis_on_pyodide(on_pyodide, story_ids):
     assert found["misjudged"] == [] and found["judged"] > 200
     assert found["practice"] == [repr(draw(kind, 1)) for kind in kinds_of().values()]
     assert_recordings_and_saved_cells_tell_the_truth(found)
+    assert found["completed"] == ["splitlines"]
     assert found["story_ids"] == story_ids and found["endless"] == "endless_loop"
 
 

@@ -5,7 +5,6 @@ Pyodide keeps no bytecode, so without this each visit compiles IPython and NumPy
 
 import py_compile
 import sys
-import sysconfig
 import zipfile
 from importlib import import_module
 from pathlib import Path
@@ -18,7 +17,8 @@ STARTS_WITH = [
 for name in STARTS_WITH:
     import_module(name)
 
-site_packages = Path(sysconfig.get_path("purelib"))
+# Not from sysconfig, whose paths start with two slashes here, unlike those of the modules.
+site_packages = Path(import_module("batchlab").__path__[0]).parent
 sources = {getattr(module, "__file__", None) or "" for module in list(sys.modules.values())}
 for package in ("batchlab", "autograder"):
     sources |= set(map(str, (site_packages / package).rglob("*.py")))

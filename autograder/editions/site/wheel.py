@@ -1,6 +1,8 @@
 """Pack the course for Pyodide: the library, the checks, the data and bytecode, as one wheel."""
 
 import io
+import json
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -8,12 +10,14 @@ from pathlib import Path
 from autograder.course.folder import digest, read_tree
 from autograder.course.lessons import Lesson
 from autograder.course.shipped import library_files
-from autograder.editions.site.runtime import STDLIB, add_wheel, run_in_node
+from autograder.editions.site.runtime import LOCK, STDLIB, add_wheel, run_in_node
 from autograder.folders import write_tree, zipped
 from autograder.locations import PACKAGE
 
 _FOR_SELF_STUDY: tuple[str, ...] = ("__init__", "errors", "hidden", "locations", "self_study")
 _FOR_SELF_STUDY += ("course/__init__", "course/lessons", "course/names")
+# jedi lists the folders in typeshed/third_party, so the files at the top of those stay.
+_UNUSED = re.compile(r"numpy/(.*/)?tests/|jedi/.*/(django-stubs|typeshed/third_party/.+/.+)/")
 
 
 def self_study_files(lessons: list[Lesson]) -> dict[str, bytes]:
@@ -38,10 +42,27 @@ def _with_wheel(runtime: dict[str, bytes], contents: dict[str, bytes]) -> dict[s
     return files
 
 
+def _unzipped(file: bytes) -> dict[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(file)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def _slimmed(runtime: dict[str, bytes]) -> dict[str, bytes]:
+    """Without the thousand files that no lesson uses, which each visit would unpack."""
+    files = dict(runtime)
+    for project, package in json.loads(runtime[LOCK])["packages"].items():
+        if project in ("numpy", "jedi"):
+            whole = _unzipped(runtime[package["file_name"]])
+            kept = {name: file for name, file in whole.items() if not _UNUSED.match(name)}
+            add_wheel(files, package["file_name"], zipped(kept), package["depends"])
+    return files
+
+
 def pyodide_folder(
     runtime: dict[str, bytes], contents: dict[str, bytes], scratch: Path
 ) -> dict[str, bytes]:
     """The runtime with the course's wheel, and with bytecode that Pyodide itself compiled."""
+    runtime = _slimmed(runtime)
     write_tree(scratch / "runtime", _with_wheel(runtime, contents))
     script = shutil.copy(Path(__file__).with_name("compile_in_pyodide.py"), scratch)
     run_in_node(scratch / "runtime", Path(script))
@@ -50,7 +71,6 @@ def pyodide_folder(
         paths = sorted(folder.rglob("*.pyc"))
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
-    with zipfile.ZipFile(io.BytesIO(runtime[STDLIB])) as archive:
-        stdlib = {name: archive.read(name) for name in archive.namelist()}
+    stdlib = _unzipped(runtime[STDLIB])
     files = _with_wheel(runtime, contents | bytecode(scratch / "site"))
     return files | {STDLIB: zipped(stdlib | bytecode(scratch / "stdlib"))}

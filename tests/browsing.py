@@ -20,6 +20,9 @@ from needs import need
 
 expect.set_options(timeout=120_000)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# Playwright's routes would do this too, but they switch the browser's cache off.
+QUIET += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+QUIET += ["--disable-gpu", "--disable-software-rasterizer"]
 
 
 @contextmanager
@@ -33,11 +36,11 @@ def chromium(width=1200, height=900, **options):
         page = context.new_page()
         page.blocked = []
 
-        def block(route):
-            page.blocked.append(route.request.url)
-            route.abort()
+        def note(request):
+            if re.match(r"https?://(?!127\.0\.0\.1[:/])", request.url):
+                page.blocked.append(request.url)
 
-        context.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), block)
+        context.on("request", note)
         yield page
         browser.close()
 

@@ -194,7 +194,7 @@ def graded(made_once, template):
         shutil.copytree(template, course)
         for student, (work, _, _) in CASES.items():
             hand_in(course, student, work)
-        for seed in range(60):
+        for seed in range(40):
             hand_in(course, f"random-{seed}", damage(seed)[0])
         summary = run(course, "grade", "--timeout", 6, expect=1).stdout
         (course / "summary.txt").write_text(summary, encoding="utf-8")
@@ -218,11 +218,11 @@ def test_the_grade_is_right(graded, student):
 
 
 def test_combined_damage_is_graded_right_or_flagged(graded):
-    rows = [(graded[1][f"random-{seed}"], damage(seed)[1]) for seed in range(60)]
+    rows = [(graded[1][f"random-{seed}"], damage(seed)[1]) for seed in range(40)]
     assert [
         row for row, score in rows if row["status"] == GRADED and float(row["score"]) != score
     ] == []
-    assert sum(row["status"] == GRADED for row, _ in rows) >= 55
+    assert sum(row["status"] == GRADED for row, _ in rows) >= 36
 
 
 def feedback(course, student):

@@ -42,16 +42,17 @@ def released(course, lesson):
         return {name: archive.read(name).decode("utf-8") for name in archive.namelist()}
 
 
-def shortened(notebook, keep=frozenset()):
-    """Less the slow demonstrations, which the site's build runs, but for those that read `keep`."""
+def shortened(notebook, lesson, *, solved):
+    """Between them, the two copies run each cell but the slow ones that the site's build runs."""
     notebook, wanted = json.loads(bytes(notebook)), set()
-    for cell in notebook["cells"][::-1]:
-        names = analyse(source(cell) if cell["cell_type"] == "code" else "")
-        needed = grade_id(cell) or names.reads & keep or names.provides & wanted
-        if has_tag(cell, LOCAL) and not needed:
-            notebook["cells"].remove(cell)
-        else:
+    for cell in (cell for cell in notebook["cells"][::-1] if cell["cell_type"] == "code"):
+        names, is_slow = analyse(source(cell)), has_tag(cell, LOCAL)
+        uses_answer = names.reads & LESSONS[lesson].answers.keys() or "summary(" in source(cell)
+        shows_more = (uses_answer and not is_slow) if solved else (uses_answer or not is_slow)
+        if grade_id(cell) or shows_more or names.provides & wanted:
             wanted = (wanted - names.provides) | names.reads
+        else:
+            notebook["cells"].remove(cell)
     return json.dumps(notebook).encode()
 
 
@@ -61,8 +62,9 @@ def test_full_marks_and_none_on_the_stand_in_story(course_of, tmp_path, lesson):
     (course / "source" / lesson / "data/the-verdict.txt").unlink()
     shutil.copy(DATA / "stand-in.txt", course / "source" / lesson / "data")
     blank = (course / "release" / lesson / f"{lesson}.ipynb").read_bytes()
-    hand_in(course, "solved", shortened(Work(lesson, base=json.loads(blank))), lesson)
-    hand_in(course, "untouched", shortened(blank, set(LESSONS[lesson].answers)), lesson)
+    solved = shortened(Work(lesson, base=json.loads(blank)), lesson, solved=True)
+    hand_in(course, "solved", solved, lesson)
+    hand_in(course, "untouched", shortened(blank, lesson, solved=False), lesson)
     expected = {"solved": LESSONS[lesson].max_score, "untouched": 0}
 
     for student in expected:
@@ -80,9 +82,9 @@ def test_full_marks_and_none_on_the_stand_in_story(course_of, tmp_path, lesson):
             else:
                 assert not complaints(cell), source(cell)
         shown = str([cell.get("outputs") for cell in ran["cells"]])
-        assert "widget-view" in shown
         assert f"{expected[student]:g} of {expected['solved']:g} points" in shown
-        assert ("could not be downloaded" in shown) == (b"load_story" in blank)
+    assert "widget-view" in shown  # of the untouched copy
+    assert ("could not be downloaded" in shown) == (b"load_story" in blank)
     by_rote = {name: by_heart(name) for name in LESSONS[lesson].answers}
     hand_in(course, "by-heart", Work(lesson, base=json.loads(blank), **by_rote), lesson)
     run(course, "grade")

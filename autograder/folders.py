@@ -48,3 +48,8 @@ def zipped(files: Mapping[str, bytes], executable: tuple[str, ...] = ()) -> byte
             entry.external_attr = (0o100755 if name in executable else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
+
+
+def unzipped(file: bytes) -> Iterator[tuple[str, bytes]]:
+    with zipfile.ZipFile(io.BytesIO(file)) as archive:
+        yield from ((name, archive.read(name)) for name in archive.namelist())

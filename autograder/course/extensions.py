@@ -145,11 +145,12 @@ def notices(course: Course) -> Iterator[str]:
     known = {"", *(name for names in _HEADINGS.values() for name in names)}
     if unknown := [x for x in _read(course)[1] if squashed(x) not in known]:
         yield f"In the table of extensions, these columns are not read: {', '.join(unknown)}."
-    for lesson, row in read_table(course):
+    table = read_table(course)
+    for lesson, row in table:
         if row.due and (due := course.settings.due.get(lesson)) and row.due < in_utc(due):
             yield f"The table of extensions gives {row.student} an earlier date for {lesson}."
     people = roster.course_roster(course.root)
-    students = {row.student for _, row in read_table(course)}
+    students = {row.student for _, row in table}
     students -= {path.name for path in course.root.glob("submitted/*")}
     students = {x for x in students if not (roster.with_id(people, x) or roster.named(people, x))}
     for directory in (Directory.of(course, name) for name in course.lesson_names if students):

@@ -1,27 +1,27 @@
 """The one way to make what a learner gets, always followed by the one check for leaks."""
 
-import io
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 
 from autograder.course.folder import Course
 from autograder.course.lessons import Lesson
 from autograder.editions.illustrations import illustrate
 from autograder.editions.student_copy import student_copy
 from autograder.errors import UserError
+from autograder.folders import unzipped
 from batchlab.checking.exercise import PRIVATE
 
 _MARKS = r"check_hidden\s*\(|BEGIN SOLUTION|BEGIN HIDDEN TESTS|@exercise\.(oracle|hidden)"
 
 
-def _unzipped(file: bytes) -> Iterator[tuple[str, bytes]]:
+def _inside(file: bytes) -> Iterator[tuple[str, bytes]]:
     """The files inside this one, if it is a zip that opens without a password."""
-    with suppress(BadZipFile, RuntimeError, zlib.error), ZipFile(io.BytesIO(file)) as archive:
-        yield from ((name, archive.read(name)) for name in archive.namelist())
+    with suppress(BadZipFile, RuntimeError, zlib.error):
+        yield from unzipped(file)
 
 
 def leaks(files: Mapping[str, bytes], lessons: Iterable[Lesson]) -> list[str]:
@@ -31,7 +31,7 @@ def leaks(files: Mapping[str, bytes], lessons: Iterable[Lesson]) -> list[str]:
 
     def is_secret(name: str, file: bytes) -> bool:
         found = name.endswith(f"{PRIVATE}.py") or secret.search(file)
-        return bool(found) or any(is_secret(*inner) for inner in _unzipped(file))
+        return bool(found) or any(is_secret(*inner) for inner in _inside(file))
 
     return [name for name, file in files.items() if is_secret(name, file)]
 

@@ -1,17 +1,15 @@
 """Pack the course for Pyodide: the library, the checks, the data and bytecode, as one wheel."""
 
-import io
 import json
 import re
 import shutil
-import zipfile
 from pathlib import Path
 
 from autograder.course.folder import digest, read_tree
 from autograder.course.lessons import Lesson
 from autograder.course.shipped import library_files
 from autograder.editions.site.runtime import LOCK, STDLIB, add_wheel, run_in_node
-from autograder.folders import write_tree, zipped
+from autograder.folders import unzipped, write_tree, zipped
 from autograder.locations import PACKAGE
 
 _FOR_SELF_STUDY: tuple[str, ...] = ("__init__", "errors", "hidden", "locations", "self_study")
@@ -42,18 +40,13 @@ def _with_wheel(runtime: dict[str, bytes], contents: dict[str, bytes]) -> dict[s
     return files
 
 
-def _unzipped(file: bytes) -> dict[str, bytes]:
-    with zipfile.ZipFile(io.BytesIO(file)) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
 def _slimmed(runtime: dict[str, bytes]) -> dict[str, bytes]:
     """Without the thousand files that no lesson uses, which each visit would unpack."""
     files = dict(runtime)
     for project, package in json.loads(runtime[LOCK])["packages"].items():
         if project in ("numpy", "jedi"):
-            whole = _unzipped(runtime[package["file_name"]])
-            kept = {name: file for name, file in whole.items() if not _UNUSED.match(name)}
+            whole = unzipped(runtime[package["file_name"]])
+            kept = {name: file for name, file in whole if not _UNUSED.match(name)}
             add_wheel(files, package["file_name"], zipped(kept), package["depends"])
     return files
 
@@ -71,6 +64,6 @@ def pyodide_folder(
         paths = sorted(folder.rglob("*.pyc"))
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
-    stdlib = _unzipped(runtime[STDLIB])
+    stdlib = dict(unzipped(runtime[STDLIB]))
     files = _with_wheel(runtime, contents | bytecode(scratch / "site"))
     return files | {STDLIB: zipped(stdlib | bytecode(scratch / "stdlib"))}
